@@ -1,7 +1,7 @@
-# Runs the R peer that request.json in the working folder names (see src/protocol.rs).
+# Serves the request in each folder that a line of input names (see src/protocol.rs).
 # The argument is the folder of the peer scripts.
 
-local({
+serve <- function() {
   request <- jsonlite::read_json("request.json")
   best <- Inf
 
@@ -47,4 +47,13 @@ local({
     answer = lapply(answer, flatten)
   )
   jsonlite::write_json(response, "response.json", auto_unbox = TRUE, digits = I(17), na = "null")
+}
+
+local({
+  input <- file("stdin", "r")
+  while (length(folder <- readLines(input, 1))) {
+    setwd(folder)
+    serve()
+    file.create("done")
+  }
 })

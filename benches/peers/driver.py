@@ -1,9 +1,11 @@
-"""Runs the Python peer that request.json in the working folder names (see src/protocol.rs)."""
+"""Serves the request in each folder that a line of input names (see src/protocol.rs)."""
 
 import importlib
 import importlib.metadata
 import json
 import math
+import os
+import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -56,7 +58,7 @@ class Case:
             del result
 
 
-def main() -> None:
+def serve() -> None:
     request = json.loads(Path("request.json").read_text())
     module = importlib.import_module(f"peers.{request['module']}")
     case = Case(request)
@@ -73,4 +75,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for folder in sys.stdin:
+        os.chdir(folder.rstrip("\n"))
+        serve()
+        Path("done").touch()

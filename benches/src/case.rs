@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::answer::{Part, Rule};
 use crate::job::{Job, Problem, Shape};
-use crate::machine::PeakMemory;
+use crate::machine::{PeakMemory, thread_seconds};
 use crate::process;
 use crate::protocol::{Input, Repeat};
 
@@ -38,6 +38,8 @@ pub(crate) struct Outcome {
     /// One time for each thread count of the order.
     pub(crate) seconds: Vec<f64>,
     pub(crate) extra_bytes: Option<u64>,
+    /// The part of the first time that the calling thread worked, while the pool waited.
+    pub(crate) serial_seconds: Option<f64>,
     pub(crate) flops: Option<f64>,
     pub(crate) bytes: Option<f64>,
     pub(crate) inputs: BTreeMap<String, Input>,
@@ -46,14 +48,33 @@ pub(crate) struct Outcome {
     pub(crate) command: Option<Vec<String>>,
 }
 
+/// Calls shorter than this many seconds are not expected to use threads.
+const SHORTEST_SHARED: f64 = 1e-3;
+
+/// The calling thread's share of a call that takes `seconds` at best: the least over a few calls.
+fn serial_seconds<T, E: Into<anyhow::Error>>(
+    mut call: impl FnMut() -> Result<T, E>,
+    seconds: f64,
+) -> Result<(Option<f64>, T)> {
+    let (mut least, mut calls) = (None, 0.0);
+    loop {
+        let before = thread_seconds();
+        let result = call().map_err(Into::into)?;
+        let spent = thread_seconds().zip(before).map(|(after, before)| after - before);
+        least = spent.map(|spent| spent.min(least.unwrap_or(seconds)));
+        calls += 1.0;
+        if calls * seconds > 0.03 {
+            return Ok((least, result));
+        }
+    }
+}
+
 /// What a job's function works with.
 pub(crate) struct Case {
     order: Order,
     outcome: Outcome,
 }
 
-// The harness offers these to every job; which are in use depends on the jobs.
-#[allow(dead_code)]
 impl Case {
     pub(crate) fn run(job: &Job, order: Order) -> Result<Outcome> {
         let mut case = Self { order, outcome: Outcome::default() };
@@ -124,15 +145,20 @@ impl Case {
             drop(last.take());
             let memory = (index == 0).then(PeakMemory::start).flatten();
             // From outside the global pool where that has the right size, as most users call.
-            let timed = if threads == rayon::current_num_threads() {
+            let is_global = threads == rayon::current_num_threads();
+            let timed = if is_global {
                 repeat.best(&mut call, || {})
             } else {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
                 pool.install(|| repeat.best(&mut call, || {}))
             };
-            let (seconds, result) = timed.map_err(Into::into)?;
+            let (seconds, mut result) = timed.map_err(Into::into)?;
             if let Some(memory) = memory {
                 self.outcome.extra_bytes = memory.extra();
+            }
+            if is_global && threads > 1 && seconds > SHORTEST_SHARED {
+                drop(result);
+                (self.outcome.serial_seconds, result) = serial_seconds(&mut call, seconds)?;
             }
             self.outcome.seconds.push(seconds);
             last = Some(result);

@@ -104,6 +104,14 @@ impl PeakMemory {
     }
 }
 
+/// The processor time that this thread has had, in seconds. Only Linux tells.
+pub(crate) fn thread_seconds() -> Option<f64> {
+    // The count is brought up to date when the scheduler runs.
+    std::thread::yield_now();
+    let counts = fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    Some(counts.split(' ').next()?.parse::<f64>().ok()? / 1e9)
+}
+
 fn resident(name: &str) -> Option<u64> {
     Some(1024 * field("/proc/self/status", name)?.strip_suffix(" kB")?.parse::<u64>().ok()?)
 }

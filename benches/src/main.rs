@@ -14,6 +14,7 @@ mod process;
 mod protocol;
 mod report;
 mod sweep;
+mod worker;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -32,6 +33,7 @@ use crate::measure::{Row, Settings};
 use crate::peer::Peer;
 use crate::protocol::{RESPONSE, Repeat};
 use crate::report::Report;
+use crate::worker::Workers;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/performance.md");
 
@@ -56,6 +58,9 @@ struct Options {
     /// Also time each job's `mva` command
     #[arg(long)]
     commands: bool,
+    /// Also time each job on a tenth of its rows
+    #[arg(long)]
+    growth: bool,
     /// Draw shapes, kinds and layouts from this seed, and put the worst ratio first
     #[arg(long, value_name = "SEED", conflicts_with_all = ["shape", "kind", "layout", "seed"])]
     sweep: Option<u64>,
@@ -74,7 +79,7 @@ struct Options {
     /// The seed of the data
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Repeat a call for this long and take the best [default: 1, or 0.5 in a sweep]
+    /// Repeat a call for this long and take the best [default: 1, or 0.1 in a sweep]
     #[arg(long, value_name = "SECONDS")]
     repeat: Option<f64>,
     /// Stop a call after this long [default: 60, or 5 in a sweep]
@@ -100,7 +105,7 @@ fn word<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
 
 impl Options {
     fn settings(&self) -> Result<Settings> {
-        let (seconds, limit) = if self.sweep.is_some() { (0.5, 5.0) } else { (1.0, 60.0) };
+        let (seconds, limit) = if self.sweep.is_some() { (0.1, 5.0) } else { (1.0, 60.0) };
         let mut threads = match self.threads {
             Some(threads) => vec![threads.get()],
             None => vec![std::thread::available_parallelism()?.get(), 1],
@@ -111,6 +116,7 @@ impl Options {
             repeat: Repeat { seconds: self.repeat.unwrap_or(seconds), runs: 10_000 },
             limit: self.limit.unwrap_or(limit),
             commands: self.commands || self.write_docs,
+            growth: self.growth || self.write_docs,
         })
     }
 
@@ -134,9 +140,15 @@ impl Options {
             .collect()
     }
 
-    fn measure(&self, job: &Job, problem: Problem, settings: &Settings) -> Row {
+    fn measure(
+        &self,
+        job: &Job,
+        problem: Problem,
+        settings: &Settings,
+        workers: &mut Workers,
+    ) -> Row {
         let target = if job.shape == Some(problem.shape) { job.target } else { Job::GOAL };
-        let row = Row::measure(job, problem, target, &self.peers(job, problem), settings);
+        let row = Row::measure(job, problem, target, &self.peers(job, problem), settings, workers);
         eprintln!("{}", report::progress(&row));
         row
     }
@@ -180,8 +192,11 @@ fn main() -> Result<()> {
         languages.iter().for_each(|language| println!("{language}"));
         return Ok(());
     }
-    let mut rows: Vec<_> =
-        cases.map(|(job, problem)| options.measure(job, problem, &settings)).collect();
+    let mut workers = Workers::default();
+    let mut rows: Vec<_> = cases
+        .map(|(job, problem)| options.measure(job, problem, &settings, &mut workers))
+        .collect();
+    drop(workers);
     ensure!(!rows.is_empty(), "no job matches; see --list");
     if options.sweep.is_some() {
         rows.sort_by(|a, b| a.worst_ratio().total_cmp(&b.worst_ratio()));

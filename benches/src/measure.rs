@@ -8,9 +8,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::case::{Order, Outcome};
-use crate::job::{Job, Problem};
-use crate::peer::Peer;
+use crate::job::{Job, Problem, Shape};
+use crate::peer::{Language, Peer};
 use crate::protocol::{RESPONSE, Repeat, Request};
+use crate::worker::Workers;
 use crate::{answer, process};
 
 pub(crate) struct Settings {
@@ -19,6 +20,7 @@ pub(crate) struct Settings {
     /// Seconds allowed for one timed call.
     pub(crate) limit: f64,
     pub(crate) commands: bool,
+    pub(crate) growth: bool,
 }
 
 #[derive(Serialize)]
@@ -30,6 +32,9 @@ pub(crate) struct Row {
     /// One for each thread count; empty if we failed.
     pub(crate) timings: Vec<Timing>,
     pub(crate) extra_bytes: Option<u64>,
+    pub(crate) serial_seconds: Option<f64>,
+    /// The time and extra memory with a tenth of the rows.
+    pub(crate) tenth: Option<(f64, Option<u64>)>,
     pub(crate) flops: Option<f64>,
     pub(crate) bytes: Option<f64>,
     pub(crate) command: Option<CommandTiming>,
@@ -51,6 +56,8 @@ pub(crate) struct Timing {
 pub(crate) struct PeerTiming {
     pub(crate) package: &'static str,
     pub(crate) function: &'static str,
+    #[serde(skip)]
+    pub(crate) language: Language,
     pub(crate) version: Option<String>,
     pub(crate) seconds: f64,
     /// It did not finish, so `seconds` is a lower bound.
@@ -65,7 +72,18 @@ pub(crate) struct CommandTiming {
     pub(crate) line: String,
     pub(crate) seconds: f64,
     pub(crate) stopped: bool,
+    /// The least that a script with a peer takes: starting its interpreter, and the call.
+    pub(crate) script_seconds: Option<f64>,
 }
+
+impl CommandTiming {
+    pub(crate) fn ratio(&self) -> Option<f64> {
+        Some(self.script_seconds? / self.seconds)
+    }
+}
+
+/// With fewer rows than this, a tenth of them is mostly fixed cost, or too few for the job.
+const FEWEST_FOR_GROWTH: usize = 4000;
 
 impl Row {
     pub(crate) fn measure(
@@ -74,6 +92,7 @@ impl Row {
         target: f64,
         peers: &[&Peer],
         settings: &Settings,
+        workers: &mut Workers,
     ) -> Self {
         let mut row = Self {
             job: job.name.clone(),
@@ -81,63 +100,78 @@ impl Row {
             target,
             timings: Vec::new(),
             extra_bytes: None,
+            serial_seconds: None,
+            tenth: None,
             flops: None,
             bytes: None,
             command: None,
             faults: Vec::new(),
         };
-        if let Err(error) = row.fill(peers, settings) {
+        if let Err(error) = row.fill(peers, settings, workers) {
             row.faults.push(format!("mva failed: {error:#}"));
         }
         row
     }
 
-    /// The lowest ratio on any thread count.
+    /// The lowest ratio on any thread count, or through the command.
     pub(crate) fn worst_ratio(&self) -> f64 {
-        self.timings.iter().filter_map(|timing| timing.ratio).reduce(f64::min).unwrap_or(0.0)
+        let command = self.command.as_ref().and_then(CommandTiming::ratio);
+        let ratios = self.timings.iter().filter_map(|timing| timing.ratio).chain(command);
+        ratios.reduce(f64::min).unwrap_or(0.0)
     }
 
-    fn fill(&mut self, peers: &[&Peer], settings: &Settings) -> Result<()> {
+    fn fill(&mut self, peers: &[&Peer], settings: &Settings, workers: &mut Workers) -> Result<()> {
         let folder = tempfile::tempdir()?;
         let folder = folder.path();
-        let ours = self.run_ours(folder, !peers.is_empty(), settings)?;
+        let ours = run_ours(
+            &Order { peers: !peers.is_empty(), ..self.order(folder, settings) },
+            settings,
+        )?;
+        self.serial_seconds = ours.serial_seconds;
         (self.extra_bytes, self.flops, self.bytes) = (ours.extra_bytes, ours.flops, ours.bytes);
         for (&threads, &seconds) in settings.threads.iter().zip(&ours.seconds) {
             self.timings.push(Timing { threads, seconds, ratio: None, peers: Vec::new() });
         }
         for peer in peers {
-            if let Err(error) = self.run_peer(peer, &ours, folder, settings) {
+            if let Err(error) = self.run_peer(peer, &ours, folder, settings, workers) {
                 self.faults.push(format!("{} failed: {error:#}", peer.package));
             }
         }
         if let Some(arguments) = &ours.command {
             let mut command = process::mva()?;
             command.args(arguments).args(["--threads", &settings.threads[0].to_string()]);
-            let run = || process::run(&mut command, folder, |now| now > settings.limit);
+            let run = || process::run(&mut command, folder, settings.limit);
             let (seconds, finished) = settings.repeat.best(run, || {})?;
             let line = format!("mva {}", arguments.join(" "));
-            self.command = Some(CommandTiming { line, seconds, stopped: !finished });
+            let mut scripts = Vec::new();
+            for peer in &self.timings[0].peers {
+                scripts.extend(workers.start_up(peer.language)?.map(|start| start + peer.seconds));
+            }
+            let script_seconds = scripts.into_iter().reduce(f64::min);
+            self.command =
+                Some(CommandTiming { line, seconds, stopped: !finished, script_seconds });
+        }
+        if settings.growth && self.problem.shape.n >= FEWEST_FOR_GROWTH {
+            let mut order = Order { commands: false, ..self.order(folder, settings) };
+            order.problem.shape = Shape { n: self.problem.shape.n / 10, ..self.problem.shape };
+            order.threads.truncate(1);
+            order.repeat.seconds /= 5.0;
+            let tenth = run_ours(&order, settings)?;
+            self.tenth = Some((tenth.seconds[0], tenth.extra_bytes));
         }
         Ok(())
     }
 
-    fn run_ours(&self, folder: &Path, peers: bool, settings: &Settings) -> Result<Outcome> {
-        let order = Order {
+    fn order(&self, folder: &Path, settings: &Settings) -> Order {
+        Order {
             job: self.job.clone(),
             problem: self.problem,
             threads: settings.threads.clone(),
             repeat: settings.repeat,
             folder: folder.into(),
-            peers,
+            peers: false,
             commands: settings.commands,
-        };
-        let mut command = Command::new(std::env::current_exe()?);
-        command.arg("--order").arg(serde_json::to_string(&order)?);
-        // One share more for making the data.
-        let limit =
-            (settings.limit + 5.0 * settings.repeat.seconds) * (settings.threads.len() + 1) as f64;
-        ensure!(process::run(&mut command, folder, |now| now > limit)?, "stopped after {limit} s");
-        Ok(serde_json::from_slice(&fs::read(folder.join(RESPONSE))?)?)
+        }
     }
 
     fn run_peer(
@@ -146,6 +180,7 @@ impl Row {
         ours: &Outcome,
         folder: &Path,
         settings: &Settings,
+        workers: &mut Workers,
     ) -> Result<()> {
         let mut request = Request {
             package: peer.package.into(),
@@ -164,6 +199,7 @@ impl Row {
             let mut result = PeerTiming {
                 package: peer.package,
                 function: peer.function,
+                language: peer.language,
                 version: None,
                 seconds: settings
                     .limit
@@ -177,7 +213,7 @@ impl Row {
             if let Some(earlier) = &serial {
                 result = earlier.clone();
             } else if let Some(response) =
-                peer.run(&request, folder, timing.threads, result.seconds)?
+                workers.run(peer.language, timing.threads, &request, folder, result.seconds)?
             {
                 let verdict = answer::compare(&ours.answer, &response.answer, peer.tolerance);
                 (result.version, result.seconds) = (Some(response.version), response.seconds);
@@ -195,4 +231,13 @@ impl Row {
         self.faults.dedup();
         Ok(())
     }
+}
+
+fn run_ours(order: &Order, settings: &Settings) -> Result<Outcome> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg("--order").arg(serde_json::to_string(order)?);
+    // Shares more for making the data, and for the call that finds the serial part.
+    let limit = (settings.limit + 5.0 * order.repeat.seconds) * (order.threads.len() + 2) as f64;
+    ensure!(process::run(&mut command, &order.folder, limit)?, "stopped after {limit} s");
+    Ok(serde_json::from_slice(&fs::read(order.folder.join(RESPONSE))?)?)
 }

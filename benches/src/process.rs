@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use wait_timeout::ChildExt;
@@ -16,36 +16,22 @@ pub(crate) fn mva() -> Result<Command> {
     Ok(Command::new(path))
 }
 
-/// Runs a command in `folder`. Returns false if it was stopped because `overdue`, which is given
-/// the seconds since the start, said so.
-pub(crate) fn run(
-    command: &mut Command,
-    folder: &Path,
-    mut overdue: impl FnMut(f64) -> bool,
-) -> Result<bool> {
+/// Runs a command in `folder`. Returns false if it was stopped after `limit` seconds.
+pub(crate) fn run(command: &mut Command, folder: &Path, limit: f64) -> Result<bool> {
     let log = folder.join("stderr");
     command
         .current_dir(folder)
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(&log)?);
-    let start = Instant::now();
     let mut child = command
         .spawn()
         .with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    loop {
-        if let Some(status) = child.wait_timeout(Duration::from_millis(50))? {
-            ensure!(
-                status.success(),
-                "{status}\n{}",
-                String::from_utf8_lossy(&fs::read(log)?).trim()
-            );
-            return Ok(true);
-        }
-        if overdue(start.elapsed().as_secs_f64()) {
-            child.kill()?;
-            child.wait()?;
-            return Ok(false);
-        }
-    }
+    let Some(status) = child.wait_timeout(Duration::from_secs_f64(limit))? else {
+        child.kill()?;
+        child.wait()?;
+        return Ok(false);
+    };
+    ensure!(status.success(), "{status}\n{}", String::from_utf8_lossy(&fs::read(log)?).trim());
+    Ok(true)
 }

@@ -1,5 +1,6 @@
-//! What the runner and a peer say to each other, through files in one folder. The Rust peers
-//! compile this file too; `peers/driver.py` and `peers/driver.R` mirror it.
+//! What the runner and a peer say to each other, through files in a folder whose path the peer
+//! reads as a line of its input. The Rust peers compile this file too; `peers/driver.py` and
+//! `peers/driver.R` mirror it.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
@@ -11,6 +12,8 @@ pub(crate) const REQUEST: &str = "request.json";
 pub(crate) const RESPONSE: &str = "response.json";
 /// Exists during a peer's first call, so that its limit leaves out loading, importing and repeats.
 pub(crate) const TIMING: &str = "timing";
+/// Made once the response is whole.
+pub(crate) const DONE: &str = "done";
 
 /// A matrix of native `f64`, in the file of the same name.
 #[derive(Clone, Serialize, Deserialize)]

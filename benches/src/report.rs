@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::job::{Job, Problem};
 use crate::machine::Machine;
-use crate::measure::{PeerTiming, Row, Timing};
+use crate::measure::{CommandTiming, PeerTiming, Row, Timing};
 
 const START: &str = "<!-- benchmarks:start -->";
 const END: &str = "<!-- benchmarks:end -->";
@@ -41,6 +41,8 @@ impl Report {
                 ("Ratio, 1 thread", &|row| cell(row.timings.get(1).and_then(ratio_against_goal))),
                 ("Target", &target),
                 ("Extra memory", &|row| cell(row.extra_bytes.map(megabytes))),
+                ("Serial", &|row| cell(serial_share(row))),
+                ("10× rows", &|row| cell(growth(row))),
                 ("Share of limit", &|row| cell(self.share(row))),
                 ("Answers", &agreement),
             ],
@@ -52,6 +54,12 @@ impl Report {
                 ("Size", &|row| describe(row.problem)),
                 ("Time", &|row| {
                     cell(row.command.as_ref().map(|run| duration(run.seconds, run.stopped)))
+                }),
+                ("Library", &|row| {
+                    cell(row.timings.first().map(|ours| duration(ours.seconds, false)))
+                }),
+                ("Ratio to a script", &|row| {
+                    cell(row.command.as_ref().and_then(CommandTiming::ratio).map(times))
                 }),
             ],
             self.rows.iter().filter(|row| row.command.is_some()),
@@ -95,6 +103,12 @@ pub(crate) fn progress(row: &Row) -> String {
             let _ = write!(text, ", {} {}", peer.package, duration(peer.seconds, peer.stopped));
         }
         text.extend(ratio(timing).map(|ratio| format!(": {ratio}")));
+    }
+    text.extend(serial_share(row).map(|share| format!("\n  serial {share}")));
+    text.extend(growth(row).map(|growth| format!("\n  10× rows: {growth}")));
+    if let Some(run) = &row.command {
+        let _ = write!(text, "\n  {}: {}", run.line, duration(run.seconds, run.stopped));
+        text.extend(run.ratio().map(|ratio| format!(": {}", times(ratio))));
     }
     text.extend(row.faults.iter().map(|fault| format!("\n  FAULT: {fault}")));
     text
@@ -142,7 +156,26 @@ fn describe(Problem { shape, kind, layout, .. }: Problem) -> String {
 
 fn ratio(timing: &Timing) -> Option<String> {
     let (ratio, bound) = (timing.ratio?, if timing.peers[0].stopped { "> " } else { "" });
-    Some(format!("{bound}{ratio:.*}×", usize::from(ratio < 100.0)))
+    Some(format!("{bound}{}", times(ratio)))
+}
+
+fn times(ratio: f64) -> String {
+    format!("{ratio:.*}×", usize::from(ratio < 100.0))
+}
+
+/// The calling thread's work as a share of the time on one thread: Amdahl's serial fraction.
+fn serial_share(row: &Row) -> Option<String> {
+    Some(format!("{:.0}%", (100.0 * row.serial_seconds? / row.timings.get(1)?.seconds).min(100.0)))
+}
+
+/// How time and, where it is large enough to measure, memory grow from a tenth of the rows.
+fn growth(row: &Row) -> Option<String> {
+    let (seconds, bytes) = row.tenth?;
+    let time = times(row.timings.first()?.seconds / seconds);
+    Some(match row.extra_bytes.zip(bytes) {
+        Some((all, tenth @ 1_000_000..)) => format!("{time}, {}", times(all as f64 / tenth as f64)),
+        _ => time,
+    })
 }
 
 /// Bold if it is short of what every job should reach.

@@ -1,4 +1,4 @@
-//! Runs the Rust peer that `request.json` in the working folder names.
+//! Serves the request in each folder that a line of input names.
 
 mod hclust;
 mod kmeans;
@@ -11,7 +11,7 @@ use std::fs;
 use anyhow::{Context, Result, bail};
 use ndarray::{Array2, ShapeBuilder};
 
-use crate::protocol::{REQUEST, RESPONSE, Request, Response, TIMING};
+use crate::protocol::{DONE, REQUEST, RESPONSE, Request, Response, TIMING};
 
 type Answer = Vec<(&'static str, Vec<f64>)>;
 
@@ -51,6 +51,15 @@ fn version(package: &str) -> Option<&'static str> {
 }
 
 fn main() -> Result<()> {
+    for folder in std::io::stdin().lines() {
+        std::env::set_current_dir(folder?)?;
+        serve()?;
+        fs::write(DONE, "")?;
+    }
+    Ok(())
+}
+
+fn serve() -> Result<()> {
     let request: Request = serde_json::from_slice(&fs::read(REQUEST)?)?;
     let peer = match request.function.as_str() {
         "kodama_linkage" => hclust::kodama_linkage,
