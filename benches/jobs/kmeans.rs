@@ -1,8 +1,9 @@
 //! k-means, on clusters that overlap, so that the passes do not end early.
 
 use anyhow::Result;
+use mva_bench_data::{Kind, Matrix};
 use mva_cluster::faer::{Mat, MatRef};
-use mva_cluster::{Algorithm, KMeans};
+use mva_cluster::{Algorithm, KMeans, adjusted_rand_index};
 
 use crate::case::Case;
 use crate::job::{Job, Shape, Shapes};
@@ -19,8 +20,13 @@ pub(crate) fn jobs() -> Vec<Job> {
     };
     let seeding =
         |name: &str| Job::new(name, seeding).peer(Peer::python("scikit-learn", "sklearn_seeding"));
-    let default =
-        |name: &str| Job::new(name, default).peer(Peer::python("scikit-learn", "sklearn_default"));
+    let default = |name: &str| {
+        Job::new(name, default)
+            .peer(Peer::r("stats", "r_default").serial())
+            .peer(Peer::python("scikit-learn", "sklearn_default"))
+            .peer(Peer::rust("smartcore", "smartcore_default").serial())
+            .peer(Peer::rust("linfa-clustering", "linfa_default"))
+    };
     let shapes = |allow| Shapes { n: 20..=2_000_000, p: 2..=1000, k: 2..=500, allow };
     let one_run = |Shape { n, p, k }| 10 * k <= n && n * (p + 8) * k <= 1_000_000_000;
     vec![
@@ -31,10 +37,22 @@ pub(crate) fn jobs() -> Vec<Job> {
         default("kmeans/default")
             .shape(100_000, 10, 8)
             .sweep(shapes(|Shape { n, p, k }| 10 * k <= n && n * (p + 8) * k <= 30_000_000)),
-        Job::new("kmeans/tiny", self::default)
-            .shape(150, 4, 3)
-            .peer(Peer::r("stats", "r_default").serial())
-            .peer(Peer::python("scikit-learn", "sklearn_default")),
+        default("kmeans/tiny").shape(150, 4, 3).sweep(Shapes {
+            n: 20..=1000,
+            p: 2..=100,
+            k: 2..=20,
+            allow: |Shape { n, k, .. }| 5 * k <= n,
+        }),
+        Job::new("kmeans/macqueen", macqueen)
+            .peer(Peer::r("stats", "r_macqueen").serial())
+            .sweep(shapes(|Shape { n, p, k }| 10 * k <= n && n * (p + 8) * k <= 100_000_000)),
+        Job::new("kmeans/predict", predict)
+            .peer(Peer::python("scikit-learn", "sklearn_predict"))
+            .peer(Peer::rust("linfa-clustering", "linfa_predict"))
+            .sweep(shapes(one_run)),
+        Job::new("kmeans/agreement", agreement)
+            .peer(Peer::python("scikit-learn", "sklearn_agreement").serial())
+            .sweep(Shapes { p: 2..=2, ..shapes(|Shape { n, k, .. }| k <= n) }),
     ]
 }
 
@@ -50,15 +68,21 @@ fn rows(x: MatRef<'_, f64>, rows: &[usize]) -> Mat<f64> {
     Mat::from_fn(rows.len(), x.ncols(), |i, j| x[(rows[i], j)])
 }
 
-fn lloyd(case: &mut Case) -> Result<()> {
+/// Data and starting centres, which the peers get too. The centres are the first rows, moved a
+/// little so that tied data give no equal centres and no equal distances.
+fn started(case: &mut Case) -> Result<(Matrix, Mat<f64>)> {
     let Shape { n, p, k } = case.shape();
     let x = case.data().overlapping(n, p, k);
-    // The first rows, moved a little so that tied data give no equal centres and no equal distances.
     let nudge = |i: usize, j: usize| 1e-3 * ((i * p + j + 1) as f64).sin();
     let start = Mat::from_fn(k, p, |i, j| x.view()[(i, j)] + nudge(i, j));
     case.input("x", &x)?;
     case.input("centers", &start)?;
     case.param("passes", PASSES);
+    Ok((x, start))
+}
+
+fn lloyd(case: &mut Case) -> Result<()> {
+    let (Shape { p, k, .. }, (x, start)) = (case.shape(), started(case)?);
     let builder =
         KMeans::builder(k).algorithm(Algorithm::Lloyd).centers(&start).max_iterations(PASSES);
     let fit = case.time(|| builder.fit(&x))?;
@@ -70,6 +94,37 @@ fn lloyd(case: &mut Case) -> Result<()> {
         [fit.predict(x)?.into_iter().enumerate().flat_map(own).sum::<f64>()],
         1e-9,
     );
+    Ok(())
+}
+
+fn macqueen(case: &mut Case) -> Result<()> {
+    let (x, start) = started(case)?;
+    let builder = KMeans::builder(start.nrows()).algorithm(Algorithm::MacQueen);
+    let builder = builder.centers(&start).max_iterations(PASSES);
+    let fit = case.time(|| builder.fit(&x))?;
+    // R leaves an emptied cluster empty, and on tied data rounding decides between equal distances.
+    case.at_most("within_ss", fit.within_ss(), if case.kind() == Kind::Tied { 0.05 } else { 1e-9 });
+    Ok(())
+}
+
+fn predict(case: &mut Case) -> Result<()> {
+    let (x, start) = started(case)?;
+    // Each centre is a cluster of its own, and so stays where it is.
+    let fit = KMeans::builder(start.nrows()).centers(&start).fit(&start)?;
+    let mut sizes = vec![0.0; start.nrows()];
+    case.time(|| fit.predict(&x))?.into_iter().for_each(|label| sizes[label] += 1.0);
+    case.agree("sizes", sizes, 0.0);
+    Ok(())
+}
+
+fn agreement(case: &mut Case) -> Result<()> {
+    let Shape { n, p, k } = case.shape();
+    let (x, labels) = case.data().blobs(n, p, k, 2.0);
+    let others: Vec<u32> = (0..n).map(|i| (x.view()[(i, 0)].abs() * k as f64) as u32).collect();
+    case.labels(&labels)?;
+    case.input("others", &Mat::from_fn(n, 1, |i, _| f64::from(others[i])))?;
+    let index = case.time(|| adjusted_rand_index(&labels, &others))?;
+    case.agree("index", [index], 1e-9);
     Ok(())
 }
 

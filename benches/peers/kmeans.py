@@ -1,7 +1,8 @@
 """k-means."""
 
+import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
-from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin_min
 
 from .driver import Answer, Case
 
@@ -24,3 +25,14 @@ def sklearn_default(case: Case) -> Answer:
     x = case.matrix()
     model = KMeans(case.k, n_init=25, random_state=0)
     return {"within_ss": case.time(lambda: model.fit(x)).inertia_}
+
+
+def sklearn_predict(case: Case) -> Answer:
+    x, centers = case.matrix(), case.matrix("centers")
+    model = KMeans(case.k, init=centers, n_init=1).fit(centers)
+    return {"sizes": np.bincount(case.time(lambda: model.predict(x)), minlength=case.k)}
+
+
+def sklearn_agreement(case: Case) -> Answer:
+    labels, others = case.labels(), case.matrix("others").ravel().astype(np.int64)
+    return {"index": case.time(lambda: adjusted_rand_score(labels, others))}

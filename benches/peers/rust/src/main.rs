@@ -63,6 +63,9 @@ fn serve() -> Result<()> {
     let request: Request = serde_json::from_slice(&fs::read(REQUEST)?)?;
     let peer = match request.function.as_str() {
         "kodama_linkage" => hclust::kodama_linkage,
+        "linfa_default" => kmeans::linfa_default,
+        "linfa_predict" => kmeans::linfa_predict,
+        "smartcore_default" => kmeans::smartcore_default,
         "linfa_fit" => pca::linfa_fit,
         "linfa_lloyd" => kmeans::linfa_lloyd,
         "smartcore_fit" => pca::smartcore_fit,
