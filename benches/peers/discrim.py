@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Lda
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis as Qda
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
 
 from .driver import Answer, Case
 
@@ -57,10 +57,42 @@ def sklearn_qda_posteriors(case: Case) -> Answer:
     return qda_answer(qda, x, labels)
 
 
-def sklearn_folds(case: Case) -> Answer:
+def sklearn_transform(case: Case) -> Answer:
+    x = case.matrix()
+    lda = Lda(tol=1e-12).fit(x, case.labels())
+    scores = case.time(lambda: lda.transform(x))[:1000]
+    gaps = np.linalg.norm(scores - scores[0], axis=1)
+    return {"gaps": gaps / gaps.max()}
+
+
+def sklearn_lda_predict(case: Case) -> Answer:
+    x = case.matrix()
+    lda = Lda(solver="lsqr").fit(x, case.labels())
+    case.time(lambda: lda.predict(x))
+    return lda_answer(lda, x)
+
+
+def sklearn_qda_predict(case: Case) -> Answer:
     x, labels = case.matrix(), case.labels()
-    folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    predicted = case.time(lambda: cross_val_predict(Lda(solver="lsqr"), x, labels, cv=folds))
+    qda = Qda(solver="eigen").fit(x, labels)
+    case.time(lambda: qda.predict(x))
+    return qda_answer(qda, x, labels)
+
+
+def sklearn_folds(case: Case) -> Answer:
+    return ten_folds(case, Lda(solver="lsqr"))
+
+
+def sklearn_qda_folds(case: Case) -> Answer:
+    return ten_folds(case, Qda(solver="eigen"))
+
+
+def ten_folds(case: Case, model: Lda | Qda) -> Answer:
+    x, labels = case.matrix(), case.labels()
+    # Stratified folds are refused unless some class has a row for each.
+    splitter = StratifiedKFold if np.bincount(labels).max() >= 10 else KFold
+    folds = splitter(10, shuffle=True, random_state=0)
+    predicted = case.time(lambda: cross_val_predict(model, x, labels, cv=folds))
     return {"one plus the error rate": 1 + np.mean(predicted != labels)}
 
 

@@ -1,5 +1,6 @@
 //! Serves the request in each folder that a line of input names.
 
+mod discrim;
 mod hclust;
 mod kmeans;
 mod pca;
@@ -69,6 +70,8 @@ fn serve() -> Result<()> {
         "linfa_fit" => pca::linfa_fit,
         "linfa_lloyd" => kmeans::linfa_lloyd,
         "smartcore_fit" => pca::smartcore_fit,
+        "smartcore_lda" => discrim::smartcore_lda,
+        "smartcore_lda_transform" => discrim::smartcore_lda_transform,
         other => bail!("there is no Rust peer {other}"),
     };
     let version = version(&request.package).context("the package is not a dependency")?.into();
