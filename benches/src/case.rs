@@ -94,6 +94,10 @@ impl Case {
         self.order.problem.kind
     }
 
+    pub(crate) fn layout(&self) -> Layout {
+        self.order.problem.layout
+    }
+
     /// A generator with this problem's seed, kind and layout.
     pub(crate) fn data(&self) -> Generator {
         let Problem { seed, kind, layout, .. } = self.order.problem;

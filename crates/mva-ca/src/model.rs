@@ -2,7 +2,7 @@
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{Data, DataError, Names};
-use mva_linalg::{multiply_add, zeroed_matrix};
+use mva_linalg::{Residuals, multiply_add, zeroed_matrix};
 use mva_stats::ChiSquaredTest;
 
 use crate::points::{place, share};
@@ -98,22 +98,27 @@ impl Ca {
     ///
     /// The rows have either the columns that were analysed, or all that were given.
     pub fn transform<'a>(&self, counts: impl Into<Data<'a>>) -> Result<Mat<f64>, Error> {
-        Ok(self.supplementary_rows(counts)?.coordinates)
+        Ok(self.supplementary(&counts.into(), Side::Row, false)?.coordinates)
     }
 
     /// Places rows that took no part in finding the axes. See [`transform`](Self::transform).
     pub fn supplementary_rows<'a>(&self, counts: impl Into<Data<'a>>) -> Result<Points, Error> {
-        self.supplementary(&counts.into(), Side::Row)
+        self.supplementary(&counts.into(), Side::Row, true)
     }
 
     /// Places columns that took no part in finding the axes.
     ///
     /// The columns have either the rows that were analysed, or all that were given.
     pub fn supplementary_columns<'a>(&self, counts: impl Into<Data<'a>>) -> Result<Points, Error> {
-        self.supplementary(&counts.into(), Side::Column)
+        self.supplementary(&counts.into(), Side::Column, true)
     }
 
-    fn supplementary(&self, data: &Data<'_>, side: Side) -> Result<Points, Error> {
+    fn supplementary(
+        &self,
+        data: &Data<'_>,
+        side: Side,
+        with_distances: bool,
+    ) -> Result<Points, Error> {
         let (rows, columns) = (Kept::rows(data), Kept::columns(data));
         let (kept, found, active, counts) = match side {
             Side::Row => (rows, columns.given, &self.columns, data.values()),
@@ -144,13 +149,13 @@ impl Ca {
             };
             return Err(Error::EmptySupplementary { what });
         }
-        let squared_distance = |i: usize| {
-            let profile = counts.row(i).iter().map(|count| count / totals[i]);
-            profile.zip(&active.masses).map(|(part, mass)| (part - mass).powi(2) / mass).sum()
+        let squared_distances = match with_distances {
+            true => Residuals::of_profiles(counts, &totals, &active.masses).square_sums().rows,
+            false => Vec::new(),
         };
         Ok(Points {
             masses: vec![0.0; kept.len()],
-            squared_distances: (0..kept.len()).map(squared_distance).collect(),
+            squared_distances,
             coordinates: place(counts, &totals, active.standard_coordinates().as_ref()),
             principal_inertias: active.principal_inertias.clone(),
             kept,

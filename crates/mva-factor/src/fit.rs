@@ -16,6 +16,9 @@ use crate::{
 /// A factor whose standardised loadings are shorter than this is rounding error.
 const LEAST_LENGTH: f64 = 1e-4;
 
+/// So is one whose loadings are this much shorter than the others: eigenvalues err by ε·λ₁.
+const LEAST_SHARE: f64 = 1e-6;
+
 /// The inverse of the correlations and their log determinant, or why there are none.
 type Inverse = Result<(Mat<f64>, f64), String>;
 
@@ -67,7 +70,11 @@ fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<Fact
     let Extraction { loadings, shares, objective, iterations, converged } =
         problem.solve(method, &start(settings, sample, &inverse, m))?;
     let standardized = scale_rows(loadings.as_ref(), |i| problem.matrix[(i, i)].sqrt().recip());
-    let found = standardized.col_iter().filter(|factor| factor.norm_l2() > LEAST_LENGTH).count();
+    let resolved = LEAST_SHARE * loadings.norm_l2();
+    let is_real = |&k: &usize| {
+        standardized.col(k).norm_l2() > LEAST_LENGTH && loadings.col(k).norm_l2() > resolved
+    };
+    let found = (0..loadings.ncols()).filter(is_real).count();
     if found < m {
         return Err(Error::EmptyFactors { factors: m, found });
     }

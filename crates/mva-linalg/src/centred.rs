@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::reborrow::{IntoConst, Reborrow, ReborrowMut};
+use faer::{Mat, MatMut, MatRef};
 use mva_core::DataError;
 
 use crate::lookahead::Lookahead;
-use crate::product::{add_lower_cross_product, mirror_lower};
+use crate::product::cross_product_of_blocks;
 use crate::rows::for_each_part;
 use crate::simd::{dispatch, vectorized};
 use crate::thin::{PANEL, ScatterTimes};
-use crate::threads::{blocks, par_for};
+use crate::threads::blocks;
 use crate::{ColumnMoments, Operator, RowQr, map_parts, multiply, threads_for, zeroed_matrix};
 
 /// The columns that a product takes at a time.
@@ -99,22 +99,9 @@ impl<'a> Centred<'a> {
     /// The n × n matrix ZZ′.
     pub fn gram(&self) -> Result<Mat<f64>, DataError> {
         let (n, p) = self.shape();
-        let work = n * n * p / 2;
-        // Each part has a sum of its own, so there are no more of them than X has room for.
-        let parts = threads_for(work).min(p / n.max(1)).max(1);
-        let par = if parts < threads_for(work) { par_for(work) } else { Par::Seq };
-        let sums = map_parts(p, parts, |part| {
-            let (mut sum, mut buffer) = (zeroed_matrix(n, n, "the Gram matrix")?, Vec::new());
-            for columns in blocks(part, STRIP) {
-                let strip = self.block(0..n, columns, &mut buffer);
-                add_lower_cross_product(par, sum.as_mut(), strip.rb().transpose());
-            }
-            Ok(sum)
-        });
-        let sums: Vec<_> = sums.into_iter().collect::<Result<_, DataError>>()?;
-        let mut gram = sums.into_iter().reduce(|total, sum| total + sum).unwrap_or_else(Mat::new);
-        mirror_lower(gram.as_mut());
-        Ok(gram)
+        cross_product_of_blocks((p, n), "the Gram matrix", &|columns, buffer| {
+            self.block(0..n, columns, buffer).into_const().transpose()
+        })
     }
 
     /// The p × k product Z′U.

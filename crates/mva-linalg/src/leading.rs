@@ -7,7 +7,7 @@ use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 use mva_core::DataError;
 
-use crate::{Eigen, eigen, fix_signs, multiply_add, orthonormalize, product};
+use crate::{Eigen, fix_signs, multiply_add, orthonormalize, partial_eigen, product};
 
 /// A pair has converged when |Av − λv| is below this share of λ…
 const TOLERANCE: f64 = 1e-10;
@@ -26,12 +26,6 @@ pub trait Operator {
     fn block_size(&self) -> usize {
         8
     }
-
-    /// How many vectors it is worth applying to before giving up. By default, as many as forming
-    /// the whole matrix twice would take.
-    fn patience(&self) -> usize {
-        2 * self.dimension()
-    }
 }
 
 impl Operator for MatRef<'_, f64> {
@@ -46,33 +40,46 @@ impl Operator for MatRef<'_, f64> {
 
 /// The `count` largest eigenpairs of a full symmetric matrix, by whichever method is quicker.
 pub fn leading_eigen(a: MatRef<'_, f64>, count: usize) -> Result<Eigen, DataError> {
-    if a.nrows() >= 200 + 12 * count
-        && let Some(found) = leading_eigen_of(&a, count, None)?
+    // The reduction takes about as long as applying the matrix to a third of its size in vectors.
+    if a.nrows() >= 700 + 30 * count
+        && let Some(found) = leading_eigen_within(&a, count, None, a.nrows() / 3)?
     {
         return Ok(found);
     }
-    Ok(eigen(a)?.truncated(count))
+    partial_eigen(a, count, count)
 }
 
 /// The `count` largest eigenpairs of an operator, optionally from a guess at the vectors.
 ///
 /// It stops on true residuals, of 1e-10 relative to each eigenvalue or 1e-13 relative to the
-/// largest. It gives `None` when the operator's [`patience`](Operator::patience) runs out; the
-/// caller should then form the matrix.
+/// largest. It gives `None` after as much work as forming the whole matrix twice; the caller
+/// should then form the matrix.
 pub fn leading_eigen_of(
     operator: &dyn Operator,
     count: usize,
     guess: Option<MatRef<'_, f64>>,
 ) -> Result<Option<Eigen>, DataError> {
+    leading_eigen_within(operator, count, guess, 2 * operator.dimension())
+}
+
+/// [`leading_eigen_of`], giving up once the operator has been applied to `patience` vectors.
+pub fn leading_eigen_within(
+    operator: &dyn Operator,
+    count: usize,
+    guess: Option<MatRef<'_, f64>>,
+    patience: usize,
+) -> Result<Option<Eigen>, DataError> {
     let block = operator.block_size().max(guess.map_or(1, |guess| guess.ncols()));
-    let found = Lanczos::solve(operator, count, block, guess)?;
+    let found = Lanczos::solve(operator, count, block, guess, patience)?;
     // A block sees no more copies of a repeated eigenvalue than it has columns.
     let may_hide_copies = |found: &Eigen| {
         let before_last = &found.values[..found.values.len().saturating_sub(1)];
         before_last.windows(block).any(|run| run[0] - run[block - 1] < 1e-6 * run[0].abs())
     };
     match found {
-        Some(found) if may_hide_copies(&found) => Lanczos::solve(operator, count, count, None),
+        Some(found) if may_hide_copies(&found) => {
+            Lanczos::solve(operator, count, count, None, patience)
+        }
         found => Ok(found),
     }
 }
@@ -91,6 +98,7 @@ impl Lanczos {
         count: usize,
         block: usize,
         guess: Option<MatRef<'_, f64>>,
+        patience: usize,
     ) -> Result<Option<Eigen>, DataError> {
         let dimension = operator.dimension();
         // On a flat spectrum, a restart that keeps too little loses what the steps have gained.
@@ -99,7 +107,7 @@ impl Lanczos {
         if dimension < capacity + block {
             let mut matrix = Mat::zeros(dimension, dimension);
             operator.apply(Mat::identity(dimension, dimension).as_ref(), matrix.as_mut());
-            return Ok(Some(eigen(matrix.as_ref())?.truncated(count)));
+            return partial_eigen(matrix.as_ref(), count, count).map(Some);
         }
         let mut space = Self {
             basis: Mat::zeros(dimension, capacity + block),
@@ -113,13 +121,18 @@ impl Lanczos {
         // Columns that are still zero become random.
         orthonormalize(&mut space.basis, 0..block);
         let (mut next_check, mut last_check) = (0, None);
-        for step in 0..operator.patience() / block {
+        for step in 0..patience / block {
             space.expand(operator, block);
             let is_full = space.size + block > capacity;
             if space.size < count || (step < next_check && !is_full) {
                 continue;
             }
-            let ritz = eigen(space.projection.get(..space.size, ..space.size))?;
+            let wanted = if is_full { kept_at_restart } else { count };
+            let ritz = partial_eigen(
+                space.projection.get(..space.size, ..space.size),
+                space.size,
+                wanted,
+            )?;
             let (found, excess) = space.pairs(&ritz, count);
             if excess <= 1.0 {
                 return Ok(Some(found));

@@ -25,18 +25,20 @@ mod whitening;
 
 pub use centred::Centred;
 pub use cholesky::{Cholesky, check_semidefinite};
-pub use eigen::{Eigen, eigen, eigenvalues};
+pub use eigen::{Eigen, eigen, eigenvalues, partial_eigen};
 pub use faer;
-pub use leading::{Operator, leading_eigen, leading_eigen_of};
+pub use leading::{Operator, leading_eigen, leading_eigen_of, leading_eigen_within};
 pub use memory::{as_row_major_slice, check_memory, zeroed_buffer, zeroed_matrix};
 pub use moments::{ClassMoments, ColumnMoments, Moments};
 pub use mva_core::{Classes, Covariance, Data, DataError, DataWarning, Names};
 pub use orthonormal::orthonormalize;
-pub use product::{cross_product, multiply, multiply_add, product, to_correlation};
+pub use product::{
+    cross_product, multiply, multiply_add, multiply_subtract, product, to_correlation,
+};
 pub use random::{Random, random_stream};
 pub use residuals::{Margins, NO_INERTIA, Residuals, adjusted_residual};
 pub use row_qr::RowQr;
-pub use rows::{map_row_blocks, project};
+pub use rows::{for_each_part, map_row_blocks, project, row_square_sums};
 pub use sign::{axis_sign, fix_signs};
 pub use small_inverse::invert_transposed;
 pub use svd::{Svd, svd};

@@ -1,10 +1,14 @@
 //! Matrix products. They take any strides, and use threads only where that pays.
 
+use std::ops::Range;
+
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::reborrow::ReborrowMut;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use mva_core::DataError;
 
-use crate::threads::par_for;
+use crate::threads::{blocks, par_for, parts_and_par};
+use crate::{map_parts, zeroed_matrix};
 
 fn par_for_product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Par {
     // A thin product is bound by reading its larger factor, not by arithmetic.
@@ -28,6 +32,11 @@ pub fn multiply(target: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>)
     multiply_on(Par::Seq, target, Accum::Replace, 1.0, a, b);
 }
 
+/// `target −= a · b` on the calling thread.
+pub fn multiply_subtract(target: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
+    multiply_on(Par::Seq, target, Accum::Add, -1.0, a, b);
+}
+
 #[inline(never)]
 fn multiply_on(
     par: Par,
@@ -48,6 +57,31 @@ pub fn cross_product(a: MatRef<'_, f64>) -> Mat<f64> {
     result
 }
 
+/// Writes a range of the rows of some matrix to a buffer.
+type Rows<'a> = dyn Fn(Range<usize>, &mut Vec<f64>) -> MatRef<'_, f64> + Sync + 'a;
+
+/// The cross-product, described as `what`, of an n × p matrix that is formed a block at a time.
+pub(crate) fn cross_product_of_blocks(
+    (n, p): (usize, usize),
+    what: &str,
+    block: &Rows<'_>,
+) -> Result<Mat<f64>, DataError> {
+    const BLOCK_ROWS: usize = 384;
+    // Each part has a sum of its own, so there are no more of them than the matrix has room for.
+    let (parts, par) = parts_and_par(n * p * p.max(16) / 2, n / p.max(1));
+    let sums = map_parts(n, parts, |part| {
+        let (mut sum, mut buffer) = (zeroed_matrix(p, p, what)?, Vec::new());
+        for rows in blocks(part, BLOCK_ROWS) {
+            add_lower_cross_product(par, sum.as_mut(), block(rows, &mut buffer));
+        }
+        Ok(sum)
+    });
+    let sums: Vec<_> = sums.into_iter().collect::<Result<_, DataError>>()?;
+    let mut sum = sums.into_iter().reduce(|total, sum| total + sum).unwrap_or_else(Mat::new);
+    mirror_lower(sum.as_mut());
+    Ok(sum)
+}
+
 /// Adds `a′a` to the lower triangle of `target`.
 pub(crate) fn add_lower_cross_product(par: Par, target: MatMut<'_, f64>, a: MatRef<'_, f64>) {
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
@@ -56,7 +90,7 @@ pub(crate) fn add_lower_cross_product(par: Par, target: MatMut<'_, f64>, a: MatR
 
 /// Copies the lower triangle onto the upper, in strips that stay in cache.
 pub(crate) fn mirror_lower(mut a: MatMut<'_, f64>) {
-    for strip in crate::threads::blocks(0..a.nrows(), 16) {
+    for strip in blocks(0..a.nrows(), 16) {
         for j in strip.start..a.ncols() {
             for i in strip.start..strip.end.min(j) {
                 *a.rb_mut().get_mut(i, j) = a[(j, i)];

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::{Mat, MatMut, MatRef};
 use mva_core::DataError;
 
 use crate::lookahead::is_row_major;
-use crate::product::{add_lower_cross_product, mirror_lower};
+use crate::product::cross_product_of_blocks;
 use crate::simd::{dispatch, vectorized};
 use crate::thin::{PANEL, ScatterTimes};
-use crate::threads::{blocks, par_for};
+use crate::threads::blocks;
 use crate::{Operator, map_parts, multiply_add, product, threads_for, zeroed_matrix};
 
 /// Rounding leaves less inertia than this in an exactly independent table.
@@ -19,7 +19,7 @@ pub const NO_INERTIA: f64 = 1e-26;
 /// Expected counts below this make the χ² approximation doubtful.
 const LEAST_EXPECTED: f64 = 5.0;
 
-/// The rows that a cross-product takes at a time.
+/// The rows that are formed at a time.
 const BLOCK_ROWS: usize = 512;
 
 /// Independent partial sums along a line, so that the loop vectorises.
@@ -189,6 +189,15 @@ impl<'a> Residuals<'a> {
         Self { counts, rows: factors(&margins.rows), columns: factors(&margins.columns) }
     }
 
+    /// The rows of `counts`, which have these `totals`, as profiles less `masses`, over √masses.
+    /// The squares of a row sum to its squared χ² distance from the centre.
+    pub fn of_profiles(counts: MatRef<'a, f64>, totals: &[f64], masses: &[f64]) -> Self {
+        assert_eq!(counts.shape(), (totals.len(), masses.len()));
+        let scales = totals.iter().map(|total| total.recip()).collect();
+        let rows = Factors { scales, roots: vec![1.0; totals.len()] };
+        Self { counts, rows, columns: Factors::new(masses, 1.0) }
+    }
+
     /// S′.
     pub fn transposed(self) -> Self {
         Self { counts: self.counts.transpose(), rows: self.columns, columns: self.rows }
@@ -242,22 +251,10 @@ impl<'a> Residuals<'a> {
 
     /// S′S, from a block of rows at a time.
     pub fn cross_product(&self) -> Result<Mat<f64>, DataError> {
-        let (n, p) = self.counts.shape();
-        let work = n * p * p.max(16) / 2;
-        // Each part has a sum of its own, so there are no more of them than the table has room for.
-        let parts = threads_for(work).min(n / p.max(1)).max(1);
-        let par = if parts < threads_for(work) { par_for(work) } else { Par::Seq };
-        let sums = map_parts(n, parts, |part| {
-            let (mut sum, mut buffer) = (zeroed_matrix(p, p, "the cross-products")?, Vec::new());
-            for rows in blocks(part, BLOCK_ROWS) {
-                add_lower_cross_product(par, sum.as_mut(), self.block(rows, &mut buffer));
-            }
-            Ok(sum)
-        });
-        let sums: Vec<_> = sums.into_iter().collect::<Result<_, DataError>>()?;
-        let mut sum = sums.into_iter().reduce(|total, sum| total + sum).unwrap_or_else(Mat::new);
-        mirror_lower(sum.as_mut());
-        Ok(sum)
+        let shape = self.counts.shape();
+        cross_product_of_blocks(shape, "the cross-products", &|rows, buffer| {
+            self.block(rows, buffer)
+        })
     }
 
     /// Removes the trivial axis √c from each column.

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Mat, MatMut, MatRef};
+use faer::{ColMut, Mat, MatMut, MatRef};
 use mva_core::{Data, DataError};
 
 use crate::simd::{dispatch, vectorized};
@@ -108,6 +108,36 @@ pub fn map_row_blocks(
     if failed.into_inner() { Err(data.explain_not_finite()) } else { Ok(result) }
 }
 
+/// Writes Σⱼ (factorⱼ·aᵢⱼ)² for each row of a block whose rows or columns are contiguous.
+pub fn row_square_sums(a: MatRef<'_, f64>, factors: &[f64], sums: ColMut<'_, f64>) {
+    let sums = sums.try_as_col_major_mut().expect("the sums are a column").as_slice_mut();
+    vectorized(
+        #[inline(always)]
+        || match (a.try_as_col_major(), a.try_as_row_major()) {
+            (Some(a), _) => {
+                sums.fill(0.0);
+                for (j, factor) in factors.iter().enumerate() {
+                    let cells = sums.iter_mut().zip(a.col(j).as_slice());
+                    cells.for_each(|(sum, entry)| *sum += (factor * entry).powi(2));
+                }
+            }
+            (_, a) => {
+                let (a, (factors, last)) =
+                    (a.expect("the rows are contiguous"), factors.as_chunks::<8>());
+                for (i, sum) in sums.iter_mut().enumerate() {
+                    let (mut lanes, (row, rest)) = ([0.0; 8], a.row(i).as_slice().as_chunks::<8>());
+                    for (entries, factors) in row.iter().zip(factors) {
+                        (0..8).for_each(|l| lanes[l] += (factors[l] * entries[l]).powi(2));
+                    }
+                    let rest =
+                        rest.iter().zip(last).map(|(entry, factor)| (factor * entry).powi(2));
+                    *sum = lanes.iter().sum::<f64>() + rest.sum::<f64>();
+                }
+            }
+        },
+    );
+}
+
 /// Whether a packed block is finite, without a branch for each entry.
 fn is_finite(block: MatRef<'_, f64>) -> bool {
     let lines = if block.row_stride() == 1 { block } else { block.transpose() };
@@ -125,7 +155,7 @@ fn is_finite(block: MatRef<'_, f64>) -> bool {
 }
 
 /// Cuts `result` into `parts` blocks of rows, and gives each, with its first row, to a thread.
-pub(crate) fn for_each_part(
+pub fn for_each_part(
     result: MatMut<'_, f64>,
     parts: usize,
     fill: &(dyn Fn(usize, MatMut<'_, f64>) + Sync),

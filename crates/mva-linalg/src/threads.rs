@@ -26,6 +26,12 @@ pub(crate) fn par_for(work: usize) -> Par {
     }
 }
 
+/// Shares `work` among at most `most` parts or, if that leaves threads idle, within each product.
+pub(crate) fn parts_and_par(work: usize, most: usize) -> (usize, Par) {
+    let parts = threads_for(work).min(most).max(1);
+    (parts, if parts < threads_for(work) { par_for(work) } else { Par::Seq })
+}
+
 /// Cuts `0..len` into `parts` even ranges and maps them in parallel, keeping their order.
 ///
 /// A single part runs on the calling thread.

@@ -23,4 +23,5 @@ pub use mva_core::{
 pub use mva_linalg::Moments;
 pub use mva_stats::correlation::{Correlation, CorrelationWarning};
 pub use mva_stats::{Error as StatsError, ParallelAnalysis, ParallelAnalysisBuilder};
+pub use rows::Projection;
 pub use second_pass::SecondPass;

@@ -3,10 +3,12 @@
 //! They square the data, and so err by about ε·λ₁ in every variance. Each reports the first
 //! kept variance that this leaves unresolved, and the caller then takes the SVD route.
 
-use faer::{Mat, MatMut, MatRef};
+use faer::{Mat, MatRef};
 use mva_core::Data;
 use mva_linalg::{Centred, Eigen, Moments, Operator, Svd};
-use mva_linalg::{fix_signs, leading_eigen, leading_eigen_of, orthonormalize, to_correlation};
+use mva_linalg::{
+    fix_signs, leading_eigen, leading_eigen_within, orthonormalize, partial_eigen, to_correlation,
+};
 
 use crate::problem::Problem;
 use crate::{Error, Solver};
@@ -42,7 +44,7 @@ pub(crate) fn eigen(problem: &Problem, mut covariance: Mat<f64>) -> Result<Spect
         let column = covariance.col_as_slice_mut(j).iter_mut().zip(&problem.factors);
         column.for_each(|(entry, down)| *entry *= down * across);
     }
-    let found = dense_pairs(problem, covariance.as_ref())?;
+    let found = dense_pairs(problem, covariance.as_ref(), 1.0)?;
     let mut spectrum = Spectrum::of_squares(problem, Solver::Eigen, found)?;
     if spectrum.unresolved.is_some() && !problem.settings.standardize {
         return eigen_in_mixed_units(problem, covariance.as_ref());
@@ -71,8 +73,7 @@ fn eigen_in_mixed_units(problem: &Problem, covariance: MatRef<'_, f64>) -> Resul
 }
 
 pub(crate) fn gram(problem: &Problem, z: Centred<'_>) -> Result<Spectrum, Error> {
-    let mut found = dense_pairs(problem, z.gram()?.as_ref())?;
-    found.values.iter_mut().for_each(|value| *value /= problem.degrees());
+    let found = dense_pairs(problem, z.gram()?.as_ref(), problem.degrees())?;
     let left = Spectrum::of_squares(problem, Solver::Gram, found)?;
     let is_discarded = left.unresolved.is_some() && problem.is_forced_to(Solver::Auto);
     if is_discarded { Ok(left) } else { left.with_right_vectors(problem, z) }
@@ -86,10 +87,10 @@ pub(crate) fn truncated(
     let count = problem.settings.keep.count().ok_or(Error::TruncatedNeedsCount)?;
     // Unless it was forced, Lanczos gets about as long as the cross-products would take.
     let patience = match problem.is_forced_to(Solver::Truncated) {
-        true => z.patience(),
+        true => 2 * data.p(),
         false => (data.n().min(data.p()) / 4).max(160 + 4 * count),
     };
-    match leading_eigen_of(&Impatient { z, patience }, count, None)? {
+    match leading_eigen_within(&z, count, None, patience)? {
         Some(mut found) => {
             found.values.iter_mut().for_each(|value| *value /= problem.degrees());
             let mut spectrum = Spectrum::of_squares(problem, Solver::Truncated, found)?;
@@ -98,29 +99,6 @@ pub(crate) fn truncated(
         }
         None if data.n() > data.p() => eigen(problem, Moments::new(data)?.covariance()?),
         None => gram(problem, z),
-    }
-}
-
-struct Impatient<'a> {
-    z: Centred<'a>,
-    patience: usize,
-}
-
-impl Operator for Impatient<'_> {
-    fn dimension(&self) -> usize {
-        self.z.dimension()
-    }
-
-    fn apply(&self, vectors: MatRef<'_, f64>, images: MatMut<'_, f64>) {
-        self.z.apply(vectors, images);
-    }
-
-    fn block_size(&self) -> usize {
-        self.z.block_size()
-    }
-
-    fn patience(&self) -> usize {
-        self.patience
     }
 }
 
@@ -137,11 +115,15 @@ pub(crate) fn sorted(values: Vec<f64>, vectors: Mat<f64>) -> Eigen {
     }
 }
 
-fn dense_pairs(problem: &Problem, a: MatRef<'_, f64>) -> Result<Eigen, Error> {
-    Ok(match problem.settings.keep.count() {
+/// The variances, and at least the kept vectors, of `a`/`divisor`.
+fn dense_pairs(problem: &Problem, a: MatRef<'_, f64>, divisor: f64) -> Result<Eigen, Error> {
+    let mut found = match problem.settings.keep.count() {
         Some(count) if a.nrows() > WHOLE_SPECTRUM => leading_eigen(a, count)?,
-        _ => mva_linalg::eigen(a)?,
-    })
+        Some(count) => partial_eigen(a, a.nrows(), count)?,
+        None => mva_linalg::eigen(a)?,
+    };
+    found.values.iter_mut().for_each(|value| *value /= divisor);
+    Ok(found)
 }
 
 /// Zeroes the variances that are rounding error beside their `scale`, and finds the first that is

@@ -1,12 +1,24 @@
 //! What a fitted PCA says of each row, whether it was fitted or is new.
 
+use faer::Mat;
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Mat, MatRef};
 use mva_core::{Data, DataError};
-use mva_linalg::{map_row_blocks, multiply, project};
+use mva_linalg::{map_row_blocks, multiply, multiply_subtract, project, row_square_sums};
 
 use crate::problem::factors;
 use crate::{Error, Pca};
+
+/// What [`Pca::project`] gives for each row.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Projection {
+    /// As from [`Pca::transform`].
+    pub scores: Mat<f64>,
+    /// As from [`Pca::hotelling_t2`].
+    pub hotelling_t2: Vec<f64>,
+    /// As from [`Pca::residual_distances`].
+    pub residual_distances: Vec<f64>,
+}
 
 impl Pca {
     /// The scores of the rows, n × k.
@@ -27,13 +39,18 @@ impl Pca {
 
     /// Hotelling's T² of each row, Σ scoreₖ²/λₖ: how far out it lies within the components.
     pub fn hotelling_t2<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<f64>, Error> {
-        self.squared_lengths(&data.into(), Part::Whitened)
+        Ok(self.measure(&data.into(), false, false)?.hotelling_t2)
     }
 
     /// Each row's distance from the span of the components, in standard deviations if the
     /// variables were standardised. Its square is the row's reconstruction error.
     pub fn residual_distances<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<f64>, Error> {
-        Ok(self.squared_lengths(&data.into(), Part::Residual)?.into_iter().map(f64::sqrt).collect())
+        Ok(self.measure(&data.into(), false, true)?.residual_distances)
+    }
+
+    /// The scores, T² and residual distances of the rows, from one pass over them.
+    pub fn project<'a>(&self, data: impl Into<Data<'a>>) -> Result<Projection, Error> {
+        self.measure(&data.into(), true, true)
     }
 
     fn means_for(&self, data: &Data<'_>) -> Result<&[f64], Error> {
@@ -43,14 +60,19 @@ impl Pca {
 
     /// The matrix that takes centred rows to scores.
     fn weights(&self, whiten: bool) -> Mat<f64> {
-        let factors = factors(&self.standard_deviations, self.standardized);
+        let (factors, scales) =
+            (factors(&self.standard_deviations, self.standardized), self.scales(whiten));
+        Mat::from_fn(factors.len(), scales.len(), |j, k| factors[j] * self.axes[(j, k)] * scales[k])
+    }
+
+    /// What each component's scores are multiplied by.
+    fn scales(&self, whiten: bool) -> Vec<f64> {
         let scale = |&variance: &f64| match variance {
             _ if !whiten => 1.0,
             0.0 => 0.0,
             _ => variance.sqrt().recip(),
         };
-        let scales: Vec<f64> = self.variances().iter().map(scale).collect();
-        Mat::from_fn(factors.len(), scales.len(), |j, k| factors[j] * self.axes[(j, k)] * scales[k])
+        self.variances().iter().map(scale).collect()
     }
 
     fn rows_with_scores(&self, scores: &Data<'_>) -> Result<Mat<f64>, Error> {
@@ -68,46 +90,43 @@ impl Pca {
         })?)
     }
 
-    fn squared_lengths(&self, data: &Data<'_>, part: Part) -> Result<Vec<f64>, Error> {
+    /// T² and whatever else is asked for. The rest is left empty or zero.
+    fn measure(
+        &self,
+        data: &Data<'_>,
+        with_scores: bool,
+        with_residuals: bool,
+    ) -> Result<Projection, Error> {
         let (means, (p, k)) = (self.means_for(data)?, self.axes.shape());
-        let weights = self.weights(part == Part::Whitened);
-        let factors = factors(&self.standard_deviations, self.standardized);
-        let lengths = map_row_blocks(data, means, 1, 2 * p * k, &|_, block, mut lengths| {
-            let mut scores = Mat::zeros(block.nrows(), k);
-            multiply(scores.as_mut(), block.rb(), weights.as_ref());
-            let sums = match part {
-                Part::Whitened => row_sums_of_squares(scores.as_ref()),
-                // The residual is formed, since |z|² − |scores|² would cancel where it is small.
-                Part::Residual => {
-                    let mut residuals = Mat::zeros(block.nrows(), p);
-                    multiply(residuals.as_mut(), scores.as_ref(), self.axes.transpose());
-                    for (j, &factor) in factors.iter().enumerate() {
-                        // A new row may differ in a variable that was constant.
-                        let factor = if self.standardized { factor } else { 1.0 };
-                        let cells =
-                            residuals.col_as_slice_mut(j).iter_mut().zip(block.rb().col(j).iter());
-                        cells.for_each(|(fitted, centred)| *fitted -= centred * factor);
-                    }
-                    row_sums_of_squares(residuals.as_ref())
+        let (weights, whitening, scales) =
+            (self.weights(false), self.scales(true), self.scales(self.whitened));
+        // A new row may differ in a variable that was constant.
+        let units: Vec<f64> = self
+            .standard_deviations
+            .iter()
+            .map(|sd| if self.standardized { sd.recip() } else { 1.0 })
+            .collect();
+        let pattern = Mat::from_fn(k, p, |k, j| self.axes[(j, k)] / units[j]);
+        let shown = if with_scores { k } else { 0 };
+        let mut results =
+            map_row_blocks(data, means, shown + 2, 2 * p * k, &|_, mut block, mut results| {
+                let mut scores = Mat::zeros(block.nrows(), k);
+                multiply(scores.as_mut(), block.rb(), weights.as_ref());
+                row_square_sums(scores.as_ref(), &whitening, results.rb_mut().col_mut(shown));
+                for (j, scale) in scales[..shown].iter().enumerate() {
+                    let cells = results.rb_mut().col_mut(j).iter_mut().zip(scores.col_as_slice(j));
+                    cells.for_each(|(result, score)| *result = score * scale);
                 }
-            };
-            lengths.copy_from(MatRef::from_column_major_slice(&sums, sums.len(), 1));
-        })?;
-        Ok(lengths.col_as_slice(0).to_vec())
+                // The residual is formed, since |z|² − |scores|² would cancel where it is small.
+                if with_residuals && k < p {
+                    multiply_subtract(block.rb_mut(), scores.as_ref(), pattern.as_ref());
+                    row_square_sums(block.rb(), &units, results.col_mut(shown + 1));
+                }
+            })?;
+        let hotelling_t2 = results.col_as_slice(shown).to_vec();
+        let residual_distances =
+            results.col_as_slice(shown + 1).iter().map(|sum| sum.sqrt()).collect();
+        results.truncate(data.n(), shown);
+        Ok(Projection { scores: results, hotelling_t2, residual_distances })
     }
-}
-
-/// The part of a row whose length is wanted.
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
-    Whitened,
-    Residual,
-}
-
-fn row_sums_of_squares(a: MatRef<'_, f64>) -> Vec<f64> {
-    let mut sums = vec![0.0; a.nrows()];
-    for column in a.col_iter() {
-        sums.iter_mut().zip(column.iter()).for_each(|(sum, entry)| *sum += entry * entry);
-    }
-    sums
 }

@@ -2,7 +2,7 @@
 
 use mva_core::faer::Mat;
 use mva_core::{DataError, Names};
-use mva_linalg::{Eigen, eigen, eigenvalues, fix_signs, leading_eigen};
+use mva_linalg::{Eigen, fix_signs, partial_eigen};
 
 use super::answers::Variable;
 use super::{Answers, Mca, burt};
@@ -63,13 +63,7 @@ impl McaBuilder {
         let residuals = Mat::from_fn(size, size, |i, j| {
             (burt[(i, j)] - sizes[i] * sizes[j] / n as f64) / (roots[i] * roots[j])
         });
-        let Eigen { mut values, vectors } = if 20 * count < size {
-            let vectors = leading_eigen(residuals.as_ref(), count)?.vectors;
-            Eigen { values: eigenvalues(residuals.as_ref())?, vectors }
-        } else {
-            eigen(residuals.as_ref())?
-        };
-        values.truncate(most);
+        let Eigen { mut values, vectors } = partial_eigen(residuals.as_ref(), most, count)?;
         values.iter_mut().for_each(|v| *v = if *v < ROUNDING { 0.0 } else { v.min(1.0) });
         let masses: Vec<f64> = sizes.iter().map(|size| size / (q * n as f64)).collect();
         let coordinate =

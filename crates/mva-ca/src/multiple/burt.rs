@@ -9,7 +9,7 @@ use mva_linalg::{map_parts, threads_for, zeroed_matrix};
 use super::answers::Variable;
 
 /// The codes of this many rows stay in cache while every pair of variables is counted.
-const BLOCK_ROWS: usize = 2048;
+pub(super) const BLOCK_ROWS: usize = 2048;
 
 /// Joint codes stay below this, so that the table of two groups stays in the first cache.
 const GROUP_CODES: usize = 64;

@@ -6,11 +6,12 @@ mod burt;
 
 use mva_core::faer::Mat;
 use mva_core::{DataError, Names};
-use mva_linalg::zeroed_matrix;
+use mva_linalg::{for_each_part, threads_for, zeroed_matrix};
 
 pub use self::answers::Answers;
 pub use self::builder::McaBuilder;
 use self::builder::ROUNDING;
+use self::burt::BLOCK_ROWS;
 use crate::points::share;
 use crate::{Error, Points, Warning};
 
@@ -150,8 +151,7 @@ impl Mca {
         DataError::check_variables(&self.variables, &answers.names())?;
         answers.check(self.missing_as_category)?;
         let standard = self.categories.standard_coordinates();
-        let mut rows = zeroed_matrix(answers.n(), self.dimensions(), "the row coordinates")?;
-        let (mut start, q) = (0, self.variables.len() as f64);
+        let (mut start, q, mut terms) = (0, self.variables.len() as f64, Vec::new());
         for (variable, levels) in answers.variables.iter().zip(&self.levels) {
             let find = |category: std::borrow::Cow<'_, str>| {
                 levels.position(&category).ok_or_else(|| Error::UnknownCategory {
@@ -160,14 +160,28 @@ impl Mca {
                 })
             };
             let indices = variable.categories().iter().map(find).collect::<Result<Vec<_>, _>>()?;
-            for k in 0..self.dimensions() {
-                let terms: Vec<f64> =
-                    indices.iter().map(|j| standard[(start + j, k)] / q).collect();
-                let cells = rows.col_as_slice_mut(k).iter_mut().zip(variable.codes());
-                cells.for_each(|(cell, &code)| *cell += terms[code as usize]);
-            }
+            let term = |j: usize, k| standard[(start + indices[j], k)] / q;
+            terms.push(Mat::from_fn(indices.len(), self.dimensions(), term));
             start += levels.len();
         }
+        let mut rows = zeroed_matrix(answers.n(), self.dimensions(), "the row coordinates")?;
+        let parts = threads_for(16 * answers.n() * terms.len() * self.dimensions());
+        for_each_part(rows.as_mut(), parts, &|first, mut part| {
+            // A block of the codes stays in cache for all the dimensions.
+            for from in (0..part.nrows()).step_by(BLOCK_ROWS) {
+                let len = BLOCK_ROWS.min(part.nrows() - from);
+                for (k, mut column) in
+                    part.as_mut().subrows_mut(from, len).col_iter_mut().enumerate()
+                {
+                    for (variable, terms) in answers.variables.iter().zip(&terms) {
+                        let (terms, codes) =
+                            (terms.col_as_slice(k), &variable.codes()[first + from..]);
+                        let cells = column.as_mut().iter_mut().zip(codes);
+                        cells.for_each(|(cell, &code)| *cell += terms[code as usize]);
+                    }
+                }
+            }
+        });
         Ok(rows)
     }
 }

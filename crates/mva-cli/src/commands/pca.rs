@@ -150,12 +150,13 @@ impl Model for Pca {
     }
 
     fn rows(&self, data: Data<'_>) -> Result<Vec<PerRow>> {
+        let projection = self.project(&data)?;
         let mut results = vec![
-            PerRow::numbered("scores", "PC", self.transform(&data)?),
-            PerRow::numbers("hotelling_t2", "T2", self.hotelling_t2(&data)?),
+            PerRow::numbered("scores", "PC", projection.scores),
+            PerRow::numbers("hotelling_t2", "T2", projection.hotelling_t2),
         ];
         if self.components() < data.p() {
-            let distances = self.residual_distances(&data)?;
+            let distances = projection.residual_distances;
             results.push(PerRow::numbers("residual_distances", "residual", distances));
         }
         Ok(results)

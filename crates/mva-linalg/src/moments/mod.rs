@@ -9,14 +9,14 @@ mod kernel;
 mod saved;
 mod scan;
 
-use faer::{Mat, MatRef, Par};
+use faer::{Mat, MatRef};
 use mva_core::{Covariance, Data, DataError, Names};
 
 use self::accumulator::{Plan, Products};
 pub use self::classes::ClassMoments;
 pub use self::columns::ColumnMoments;
-use crate::threads::par_for;
-use crate::{check_memory, check_semidefinite, map_parts, threads_for, to_correlation};
+use crate::threads::parts_and_par;
+use crate::{check_memory, check_semidefinite, map_parts, to_correlation};
 
 /// The count, means and centred cross-products of some rows.
 ///
@@ -59,8 +59,7 @@ impl Moments {
         )?;
         let work = n.saturating_mul((p + 32) * (p + 4) / 2);
         // Each part has sums of its own, so there are no more of them than the data have room for.
-        let parts = threads_for(work).min(n / (p * count).max(1)).max(1);
-        let par = if parts < threads_for(work) { par_for(work) } else { Par::Seq };
+        let (parts, par) = parts_and_par(work, n / (p * count).max(1));
         let parts = map_parts(n, parts, |rows| {
             let plan = Plan::new(rows.len(), p, count.max(1), Products::Cross(par));
             let codes = codes.map(|codes| &codes[rows.clone()]);

@@ -19,6 +19,77 @@ fn eigen_is_right_at_any_scale_past_size_128() {
     }
 }
 
+/// A matrix with these eigenvalues, and random vectors.
+fn with_spectrum(n: usize, value: impl Fn(usize) -> f64) -> Mat<f64> {
+    let mut vectors = Mat::zeros(n, n);
+    orthonormalize(&mut vectors, 0..n);
+    product(mapped(vectors.as_ref(), |_, j, entry| entry * value(j)).as_ref(), vectors.transpose())
+}
+
+#[test]
+fn eigen_finds_known_spectra_however_they_cluster() {
+    for n in [6, 9, 33, 130] {
+        let spectra: [&dyn Fn(usize) -> f64; 6] = [
+            &|j| 1e-20f64.powf(j as f64 / n as f64),
+            &|j| (j % 3) as f64 - 1.0,
+            &|j| 1.0 + 1e-14 * j as f64,
+            &|j| (j / 2) as f64,
+            &|j| f64::from(j < 2),
+            &|j| if j == 0 { 1.0 } else { 1e-15 * (j as f64).sqrt() },
+        ];
+        for value in spectra {
+            let mut expected: Vec<f64> = (0..n).map(value).collect();
+            expected.sort_by(|a, b| b.total_cmp(a));
+            let a = with_spectrum(n, value);
+            let found = eigen(a.as_ref()).unwrap();
+            assert_close(&found.values, &expected, 2e-14);
+            assert_maps(&a, &found.vectors, &found.vectors, &found.values, 2e-13);
+            assert_orthonormal(found.vectors.as_ref(), 2e-14);
+        }
+    }
+}
+
+#[test]
+fn eigen_separates_glued_wilkinson_matrices_and_graded_ones() {
+    let glued = Mat::from_fn(210, 210, |i, j| match i.abs_diff(j) {
+        0 => ((i % 21) as f64 - 10.0).abs(),
+        1 if i.max(j) % 21 == 0 => 1e-12,
+        gap => f64::from(gap == 1),
+    });
+    // So many eigenvalues at the level of rounding defeat inverse iteration.
+    let scatter = cross_product(normal_matrix(800, 400, 1).as_ref());
+    let graded = mapped(scatter.as_ref(), |i, j, entry| entry / 10f64.powi((i % 9 + j % 9) as i32));
+    for a in [glued, graded] {
+        let found = eigen(a.as_ref()).unwrap();
+        assert_maps(&a, &found.vectors, &found.vectors, &found.values, 2e-13);
+        assert_orthonormal(found.vectors.as_ref(), 2e-14);
+    }
+}
+
+#[test]
+fn eigen_gives_the_second_difference_matrix_its_cosines_on_any_number_of_threads() {
+    // A stride that is coprime to n hides the band. This size shares each step among threads.
+    let n = 521;
+    let a = Mat::from_fn(n, n, |i, j| [2.0, -1.0, 0.0][(i * 7 % n).abs_diff(j * 7 % n).min(2)]);
+    let angle = std::f64::consts::PI / (n + 1) as f64;
+    let expected: Vec<f64> = (1..=n).map(|j| 2.0 + 2.0 * (j as f64 * angle).cos()).collect();
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let found = pool.install(|| partial_eigen(a.as_ref(), n, 50)).unwrap();
+        assert_close(&found.values, &expected, 1e-14);
+        assert_maps(&a, &found.vectors, &found.vectors, &found.values, 1e-13);
+        assert_orthonormal(found.vectors.as_ref(), 2e-14);
+    }
+}
+
+#[test]
+fn a_diagonal_matrix_keeps_its_own_axes() {
+    let a = Mat::from_fn(12, 12, |i, j| if i == j { (i / 4) as f64 } else { 0.0 });
+    let found = eigen(a.as_ref()).unwrap();
+    assert_eq!(found.values, [[2.0; 4], [1.0; 4], [0.0; 4]].concat());
+    assert_eq!(found.vectors, Mat::from_fn(12, 12, |i, j| f64::from(i == (2 - j / 4) * 4 + j % 4)));
+}
+
 #[test]
 fn empty_zero_and_nan_matrices_neither_panic_nor_spin() {
     assert!(eigen(Mat::new().as_ref()).unwrap().values.is_empty());
@@ -103,6 +174,21 @@ proptest! {
         assert_maps(&a, &found.vectors, &found.vectors, &found.values, 1e-14);
         assert_orthonormal(found.vectors.as_ref(), 1e-14);
         assert_close(&found.values, &eigenvalues(a.as_ref()).unwrap(), 1e-14);
+    }
+
+    #[test]
+    fn partial_eigen_reads_one_triangle_and_agrees_with_faer(
+        n in 1..70usize, values in 1..75usize, vectors in 0..40usize, blocks in 1..4usize, seed: u64,
+    ) {
+        let z = normal_matrix(n, n, seed);
+        let entry = |i: usize, j: usize| z[(i.max(j), i.min(j))] * f64::from(i * blocks / n == j * blocks / n);
+        let (a, lower) = (Mat::from_fn(n, n, entry), Mat::from_fn(n, n, |i, j| if i < j { f64::NAN } else { entry(i, j) }));
+        let found = partial_eigen(lower.as_ref(), values, vectors).unwrap();
+        let expected = a.self_adjoint_eigenvalues(faer::Side::Lower).unwrap();
+        prop_assert_eq!((found.values.len(), found.vectors.ncols()), (values.min(n), vectors.min(values).min(n)));
+        prop_assert!(found.values.iter().zip(expected.iter().rev()).all(|(a, b)| (a - b).abs() < 1e-13));
+        assert_maps(&a, &found.vectors, &found.vectors, &found.values, 1e-13);
+        assert_orthonormal(found.vectors.as_ref(), 2e-14);
     }
 
     #[test]

@@ -42,6 +42,26 @@ proptest! {
     }
 
     #[test]
+    fn a_projection_agrees_with_its_definition(n in 12..300usize, p in 2..30usize, k in 1..11usize, whiten: bool, seed: u64) {
+        let (x, k) = (normal_matrix(n, p, seed), k.min(p));
+        let pca = Pca::builder().components(k).whiten(whiten).fit(&x).unwrap();
+        let (scores, nearest) = (pca.transform(&x).unwrap(), pca.reconstruct(&x).unwrap());
+        let by_row = x.transpose().to_owned();
+        for x in [x.as_ref(), by_row.transpose()] {
+            let found = pca.project(x).unwrap();
+            assert_matrix_close(found.scores.as_ref(), scores.as_ref(), 1e-12);
+            for i in 0..n {
+                let variance = |j: usize| if whiten { 1.0 } else { pca.variances()[j] };
+                let t2: f64 = (0..k).map(|j| scores[(i, j)].powi(2) / variance(j)).sum();
+                let gap = |j: usize| (x[(i, j)] - nearest[(i, j)]) / pca.standard_deviations()[j];
+                let distance = (0..p).map(|j| gap(j).powi(2)).sum::<f64>().sqrt();
+                prop_assert!((found.hotelling_t2[i] - t2).abs() < 1e-10);
+                prop_assert!((found.residual_distances[i] - distance).abs() < 1e-12);
+            }
+        }
+    }
+
+    #[test]
     fn data_moments_and_matrix_give_one_model(p in 1..12usize, standardize: bool, seed: u64) {
         let x = normal_matrix(70, p, seed);
         let (builder, moments) = (Pca::builder().standardize(standardize), Moments::new(&x).unwrap());
