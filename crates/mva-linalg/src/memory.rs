@@ -73,7 +73,7 @@ fn physical_memory() -> u128 {
 }
 
 /// Faulting in 4 KB pages takes longer than computing most results that are stored in them.
-fn advise_huge_pages(start: *mut f64, len: usize) {
+pub(crate) fn advise_huge_pages(start: *mut f64, len: usize) {
     let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
     let bytes = (8 * len).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
     if bytes > 0 {

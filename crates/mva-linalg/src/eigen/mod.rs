@@ -96,7 +96,7 @@ fn by_reduction(
     values: usize,
     vectors: usize,
 ) -> Result<Option<Scaled>, DataError> {
-    let mut upper = reduction::padded_upper(a);
+    let mut upper = reduction::padded_upper(a)?;
     let scale = normalize(&mut upper).ok_or(FAILED)?;
     let tridiagonal = reduction::reduce(&mut upper, a.nrows());
     Ok(tridiagonal.solve(values, vectors).map(|(values, mut vectors)| {

@@ -6,6 +6,7 @@
 
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
+use mva_core::DataError;
 use pulp::{Simd, WithSimd};
 
 use super::tridiagonal::Tridiagonal;
@@ -13,16 +14,16 @@ use crate::lookahead::LINE;
 use crate::rows::for_each_part;
 use crate::simd::{add_scaled, dispatch, dot, vectorized};
 use crate::threads::blocks;
-use crate::threads_for;
+use crate::{threads_for, zeroed_matrix};
 
 /// The columns that share each load of the vectors.
 const GROUP: usize = 4;
 
 /// A copy of the lower triangle of `a` in the form that [`reduce`] takes: as an upper triangle
 /// whose diagonal blocks are whole, padded with zeros.
-pub(super) fn padded_upper(a: MatRef<'_, f64>) -> Mat<f64> {
-    let n = a.nrows();
-    let mut upper = Mat::zeros(n.next_multiple_of(LINE), n.next_multiple_of(LINE));
+pub(super) fn padded_upper(a: MatRef<'_, f64>) -> Result<Mat<f64>, DataError> {
+    let (n, padded) = (a.nrows(), a.nrows().next_multiple_of(LINE));
+    let mut upper = zeroed_matrix(padded, padded, "the eigendecomposition")?;
     for strip in blocks(0..n, LINE) {
         let left = a.get(strip.clone(), ..strip.start);
         upper.get_mut(..strip.start, strip.clone()).copy_from(left.transpose());
@@ -30,7 +31,7 @@ pub(super) fn padded_upper(a: MatRef<'_, f64>) -> Mat<f64> {
             upper[(i, j)] = a[(i.max(j), i.min(j))];
         }
     }
-    upper
+    Ok(upper)
 }
 
 /// Gives T for the first `n` rows, whose entries must be near 1. It leaves Q = Hₙ₋₁ ⋯ H₁ in

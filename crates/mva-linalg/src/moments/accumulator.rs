@@ -1,20 +1,24 @@
 //! The running moments of a stream of rows.
 //!
-//! Rows are copied into a panel less the first row, which removes any offset exactly. A full panel
-//! is centred on its own mean, and merged by Chan's formula: the term w·δδ′ for the difference δ of
-//! the means enters the same product as one more row, √w·δ. Nothing large is ever subtracted.
+//! A row goes into a panel less the first row, which removes any offset exactly, and less the mean
+//! of the rows merged so far. If the panel's rows D sum to s, merging adds D′D − ss′/n to the
+//! scatter, where n counts all the rows. The first panel is centred on its own mean, and no later
+//! one outnumbers the rows before it, so the subtraction never takes more than half.
 
-use faer::{Mat, MatMut, MatRef, Par, RowRef};
-use mva_core::Names;
+use faer::{MatRef, Par, RowRef};
+use mva_core::{DataError, Names};
 use pulp::Simd;
 
-use super::kernel::{PADDING, STEP_ROWS, add_cross_products};
+use super::kernel::{Panel, STEP_ROWS};
 use super::{ColumnMoments, Moments};
-use crate::lookahead::Lookahead;
-use crate::product::{add_lower_cross_product, mirror_lower};
+use crate::lookahead::{LINE, Lookahead};
+use crate::memory::advise_huge_pages;
+use crate::product::mirror_lower;
+use crate::simd::prefetch;
+use crate::{as_row_major_slice, zeroed_matrix};
 
-/// Past this many variables the sums leave the cache, and faer's blocked product is the faster.
-const KERNEL_LIMIT: usize = 400;
+/// Past this many variables the sums leave the second cache, and a deeper panel visits them less.
+const CACHED: usize = 300;
 
 /// Which products an accumulator keeps, and how its buffers are shaped.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +33,7 @@ pub(super) struct Plan {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Products {
     Squares,
-    /// All of them, with the threads that one large product may use.
+    /// All of them, with the threads that one panel may use.
     Cross(Par),
 }
 
@@ -37,12 +41,12 @@ impl Plan {
     /// For `n` rows of `p` variables, spread over `classes` accumulators.
     pub(super) fn new(n: usize, p: usize, classes: usize, products: Products) -> Self {
         // Rows that are a power of two apart would compete for the same few sets of the cache.
-        let lines = p.div_ceil(PADDING).max(1);
-        let stride = PADDING * if lines.is_multiple_of(4) { lines + 1 } else { lines };
+        let lines = p.div_ceil(LINE).max(1);
+        let stride = LINE * if lines.is_multiple_of(4) { lines + 1 } else { lines };
         let panel_rows = match products {
-            Products::Cross(_) if p > KERNEL_LIMIT => 511,
-            Products::Cross(_) => ((1 << 16) / (classes * stride)).clamp(47, 127),
-            Products::Squares => (4096 / stride).clamp(15, 127),
+            Products::Cross(_) if p > CACHED => 256,
+            Products::Cross(_) => ((1 << 16) / (classes * stride)).clamp(48, 128),
+            Products::Squares => (4096 / stride).clamp(16, 128),
         };
         Self { p, stride, panel_rows: panel_rows.min(n / classes).max(4), classes, products }
     }
@@ -54,13 +58,17 @@ impl Plan {
 
     /// About how often the kernel steps its lookahead for this many rows.
     pub(super) fn steps(self, rows: usize) -> usize {
-        let lines = self.p.div_ceil(PADDING);
-        match self.products {
-            Products::Squares => rows,
-            Products::Cross(_) => {
-                rows / STEP_ROWS * (1..=lines).map(|i| i.div_ceil(3)).sum::<usize>()
-            }
-        }
+        let slabs = 1..=self.p.div_ceil(LINE);
+        let tiles = match self.products {
+            Products::Squares => slabs.count(),
+            Products::Cross(_) => slabs.map(|i| i.div_ceil(3)).sum(),
+        };
+        rows / STEP_ROWS * tiles
+    }
+
+    /// An odd number of lines, for the cache's sake, with room for the sum of the rows.
+    fn slab_len(self) -> usize {
+        ((self.panel_rows + 1) | 1) * LINE
     }
 }
 
@@ -73,13 +81,15 @@ struct Aligned {
 
 impl Aligned {
     fn zeros(len: usize) -> Self {
-        let storage = vec![0.0; len + PADDING];
-        Self { start: storage.as_ptr().align_offset(8 * PADDING).min(PADDING), storage }
+        let mut storage = vec![0.0; len + LINE];
+        advise_huge_pages(storage.as_mut_ptr(), len);
+        Self { start: storage.as_ptr().align_offset(8 * LINE).min(LINE), storage }
     }
 
     #[inline(always)]
     fn get(&mut self) -> &mut [f64] {
-        &mut self.storage[self.start..]
+        let len = self.storage.len() - LINE;
+        &mut self.storage[self.start..][..len]
     }
 }
 
@@ -92,26 +102,40 @@ pub(super) struct Accumulator {
     origin: Vec<f64>,
     /// The mean of the merged rows, less the origin.
     mean: Vec<f64>,
+    /// The sum of the waiting rows.
+    total: Vec<f64>,
     panel: Aligned,
     sums: Aligned,
 }
 
+/// The vectors of one group of variables in a panel, row after row.
+#[inline(always)]
+fn column<S: Simd>(
+    panel: &mut [f64],
+    slab_len: usize,
+    v: usize,
+) -> std::slice::ChunksMut<'_, S::f64s> {
+    let variable = v * S::F64_LANES;
+    let slab = &mut panel[variable / LINE * slab_len..][variable % LINE..slab_len];
+    S::as_mut_simd_f64s(slab).0.chunks_mut(LINE / S::F64_LANES)
+}
+
 impl Accumulator {
     pub(super) fn new(plan: Plan) -> Self {
-        let (panel, sums) = Default::default();
-        Self { plan, merged: 0, waiting: 0, origin: Vec::new(), mean: Vec::new(), panel, sums }
+        let (origin, mean, total, panel, sums) = Default::default();
+        Self { plan, merged: 0, waiting: 0, origin, mean, total, panel, sums }
     }
 
     #[cold]
     fn start(&mut self, row: RowRef<'_, f64>) {
-        let Plan { stride, panel_rows, products, .. } = self.plan;
-        self.origin = row.iter().copied().collect();
-        self.origin.resize(stride, 0.0);
-        self.mean = vec![0.0; stride];
-        self.panel = Aligned::zeros((panel_rows + 1) * stride);
+        let Plan { p, stride, products, .. } = self.plan;
+        let padded = p.next_multiple_of(LINE);
+        [self.origin, self.mean, self.total] = [(); 3].map(|()| vec![0.0; padded]);
+        self.origin.iter_mut().zip(row.iter()).for_each(|(origin, value)| *origin = *value);
+        self.panel = Aligned::zeros(padded / LINE * self.plan.slab_len());
         self.sums = Aligned::zeros(match products {
-            Products::Squares => stride,
-            Products::Cross(_) => stride * stride,
+            Products::Squares => padded,
+            Products::Cross(_) => padded * stride,
         });
     }
 
@@ -124,30 +148,50 @@ impl Accumulator {
         block: MatRef<'_, f64>,
         members: &'a [u32],
     ) -> &'a [u32] {
-        let Plan { p, stride, panel_rows, .. } = self.plan;
-        let (taken, rest) = members.split_at(members.len().min(panel_rows - self.waiting));
+        let (p, lanes, slab_len) = (self.plan.p, S::F64_LANES, self.plan.slab_len());
+        let (taken, rest) =
+            members.split_at(members.len().min(self.plan.panel_rows - self.waiting));
         let Some(&first) = taken.first() else { return rest };
         if self.origin.is_empty() {
             self.start(block.row(first as usize));
         }
         assert!(block.col_stride() == 1 && block.ncols() == p);
-        let (whole, part) = (p / S::F64_LANES, p % S::F64_LANES);
-        let mask = simd.mask_between_m64s(0, part as u64);
-        let (origin, _) = S::as_simd_f64s(&self.origin);
-        let (panel, _) = S::as_mut_simd_f64s(&mut self.panel.get()[self.waiting * stride..]);
-        for (slot, &i) in panel.chunks_exact_mut(stride / S::F64_LANES).zip(taken) {
-            let row = block.row(i as usize).as_ptr().cast::<S::f64s>();
-            for (v, (slot, &origin)) in slot[..whole].iter_mut().zip(origin).enumerate() {
-                // SAFETY: the row is contiguous and holds `whole` vectors.
-                *slot = simd.sub_f64s(unsafe { row.add(v).read_unaligned() }, origin);
+        assert!(taken.iter().all(|&i| (i as usize) < block.nrows()));
+        // The lanes past the last variable may hold anything, such as the start of the next row.
+        let (start, overrun) = match as_row_major_slice(block) {
+            Some(all) => (all.as_ptr(), block.nrows().saturating_sub(lanes.div_ceil(p))),
+            None => (block.as_ptr(), 0),
+        };
+        let (origins, means) = (S::as_simd_f64s(&self.origin).0, S::as_simd_f64s(&self.mean).0);
+        let (totals, panel) = (S::as_mut_simd_f64s(&mut self.total).0, self.panel.get());
+        // A few rows at a time, which stay in the first cache while the slabs are written in turn.
+        let group = (2048 / p).clamp(8, 128);
+        let ahead = (group * self.plan.classes) as isize * block.row_stride();
+        for rows in taken.chunks(group) {
+            for v in 0..p.div_ceil(lanes) {
+                let (origin, mean, mut total) = (origins[v], means[v], totals[v]);
+                let left = p - v * lanes;
+                let unmasked = if left >= lanes { usize::MAX } else { overrun };
+                for (slot, &i) in column::<S>(panel, slab_len, v).skip(self.waiting).zip(rows) {
+                    let at = start
+                        .wrapping_offset(i as isize * block.row_stride())
+                        .wrapping_add(v * lanes);
+                    prefetch(at.wrapping_offset(ahead));
+                    // SAFETY: `left` numbers of row i start there, and the packed rows after one
+                    // that is before `overrun` hold at least a vector more.
+                    let values = match (i as usize) < unmasked {
+                        true => unsafe { at.cast::<S::f64s>().read_unaligned() },
+                        false => {
+                            simd.partial_load_f64s(unsafe { std::slice::from_raw_parts(at, left) })
+                        }
+                    };
+                    slot[0] = simd.sub_f64s(simd.sub_f64s(values, origin), mean);
+                    total = simd.add_f64s(total, slot[0]);
+                }
+                totals[v] = total;
             }
-            if part > 0 {
-                // SAFETY: the mask covers the `part` numbers that end the row.
-                let last = unsafe { simd.mask_load_ptr_f64s(mask, row.add(whole).cast()) };
-                slot[whole] = simd.sub_f64s(last, origin[whole]);
-            }
+            self.waiting += rows.len();
         }
-        self.waiting += taken.len();
         rest
     }
 
@@ -158,53 +202,63 @@ impl Accumulator {
     /// Merges the rows that wait in the panel.
     #[inline(always)]
     pub(super) fn flush<S: Simd>(&mut self, simd: S, ahead: &mut Lookahead) {
-        if self.waiting == 0 {
+        let (Plan { p, stride, products, .. }, rows) = (self.plan, self.waiting);
+        if rows == 0 {
             return;
         }
-        let Plan { p, stride, products, .. } = self.plan;
-        let rows = self.waiting + 1;
-        self.centre_panel(simd);
-        let (panel, sums) = (&self.panel.get()[..rows * stride], self.sums.get());
+        self.update_mean(simd);
+        let (slab_len, numbers, sums) = (self.plan.slab_len(), self.panel.get(), self.sums.get());
         match products {
             Products::Squares => {
-                for row in panel.chunks_exact(stride) {
-                    ahead.step();
-                    sums.iter_mut().zip(row).for_each(|(sum, z)| *sum += z * z);
+                for (sums, slab) in
+                    sums.as_chunks_mut::<LINE>().0.iter_mut().zip(numbers.chunks(slab_len))
+                {
+                    let lines = slab.as_chunks::<LINE>().0;
+                    let mut squares = lines[rows].map(|total| -total * total);
+                    for lines in lines[..rows].chunks(STEP_ROWS) {
+                        ahead.step();
+                        for line in lines {
+                            (0..LINE).for_each(|j| squares[j] += line[j] * line[j]);
+                        }
+                    }
+                    (0..LINE).for_each(|j| sums[j] += squares[j]);
                 }
             }
-            Products::Cross(par) if p > KERNEL_LIMIT => {
-                let panel = MatRef::from_row_major_slice(panel, rows, stride).subcols(0, p);
-                let sums = &mut sums[..stride * stride];
-                let sums = MatMut::from_column_major_slice_mut(sums, stride, stride);
-                add_lower_cross_product(par, sums.get_mut(..p, ..p), panel);
+            Products::Cross(Par::Seq) => {
+                Panel { numbers, slab_len, p, rows }.add_to(simd, sums, stride, ahead)
             }
-            Products::Cross(_) => add_cross_products(simd, panel, stride, p, sums, ahead),
+            Products::Cross(_) => {
+                Panel { numbers, slab_len, p, rows }.add_in_parallel(sums, stride)
+            }
         }
     }
 
-    /// Centres the waiting rows, writes Chan's row after them, and updates the mean and the count.
+    /// Counts the waiting rows into the mean, and writes s/√n after them.
     #[inline(always)]
-    fn centre_panel<S: Simd>(&mut self, simd: S) {
-        let (old, new) = (self.merged as f64, self.waiting as f64);
-        let step = self.plan.stride / S::F64_LANES;
-        let (panel, _) = S::as_mut_simd_f64s(self.panel.get());
-        let (panel, chan_row) = panel.split_at_mut(self.waiting * step);
-        let (means, _) = S::as_mut_simd_f64s(&mut self.mean);
-        let used = self.plan.p.div_ceil(S::F64_LANES);
-        for (v, mean) in means[..used].iter_mut().enumerate() {
-            let (mut even, mut odd) = (simd.splat_f64s(0.0), simd.splat_f64s(0.0));
-            for row in panel.chunks_exact(step) {
-                (even, odd) = (odd, simd.add_f64s(even, row[v]));
-            }
-            let own_mean = simd.div_f64s(simd.add_f64s(even, odd), simd.splat_f64s(new));
-            for row in panel.chunks_exact_mut(step) {
-                row[v] = simd.sub_f64s(row[v], own_mean);
-            }
-            let delta = simd.sub_f64s(own_mean, *mean);
-            chan_row[v] = simd.mul_f64s(delta, simd.splat_f64s((old * new / (old + new)).sqrt()));
-            *mean = simd.mul_add_e_f64s(delta, simd.splat_f64s(new / (old + new)), *mean);
+    fn update_mean<S: Simd>(&mut self, simd: S) {
+        let (rows, slab_len) = (std::mem::take(&mut self.waiting), self.plan.slab_len());
+        let (zero, n) = (simd.splat_f64s(0.0), (self.merged + rows) as f64);
+        let (totals, means) =
+            (S::as_mut_simd_f64s(&mut self.total).0, S::as_mut_simd_f64s(&mut self.mean).0);
+        for (v, (total, mean)) in totals.iter_mut().zip(means).enumerate() {
+            let (mut slots, mut sum) =
+                (column::<S>(self.panel.get(), slab_len, v), std::mem::replace(total, zero));
+            let step = simd.div_f64s(sum, simd.splat_f64s(n));
+            *mean = simd.add_f64s(*mean, step);
+            let last = match self.merged {
+                0 => {
+                    for slot in slots.by_ref().take(rows) {
+                        slot[0] = simd.sub_f64s(slot[0], step);
+                    }
+                    sum = zero;
+                    slots.next()
+                }
+                _ => slots.nth(rows),
+            };
+            last.expect("a slab has a spare line")[0] =
+                simd.mul_f64s(sum, simd.splat_f64s(n.sqrt().recip()));
         }
-        self.merged += std::mem::take(&mut self.waiting);
+        self.merged += rows;
     }
 
     /// The means and sums of squares of a flushed accumulator.
@@ -219,16 +273,15 @@ impl Accumulator {
     }
 
     /// The moments of a flushed accumulator that kept the cross-products.
-    pub(super) fn moments(mut self, variables: Names) -> Moments {
+    pub(super) fn moments(mut self, variables: Names) -> Result<Moments, DataError> {
         let Plan { p, stride, .. } = self.plan;
-        let mut scatter = Mat::zeros(p, p);
+        let mut scatter = zeroed_matrix(p, p, "the cross-products of the variables")?;
         if self.merged > 0 {
-            let sums = &self.sums.get()[..stride * stride];
-            let sums = MatRef::from_column_major_slice(sums, stride, stride).get(..p, ..p);
-            scatter.copy_from(sums);
+            let sums = MatRef::from_column_major_slice(&self.sums.get()[..p * stride], stride, p);
+            scatter.copy_from(sums.get(..p, ..));
             // The kernel's row-major lower triangle is this view's upper one.
-            mirror_lower(if p > KERNEL_LIMIT { scatter.as_mut() } else { scatter.transpose_mut() });
+            mirror_lower(scatter.transpose_mut());
         }
-        Moments { columns: self.columns(variables), scatter }
+        Ok(Moments { columns: self.columns(variables), scatter })
     }
 }

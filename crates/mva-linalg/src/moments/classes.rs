@@ -147,7 +147,7 @@ impl ClassMoments {
     /// E/(n − g); an error unless there are more rows than classes.
     pub fn pooled_covariance(&self) -> Result<Mat<f64>, DataError> {
         DataError::check_rows(self.moments.len() + 1, self.n())?;
-        Ok(divided(self.within(), self.n() - self.moments.len()))
+        divided(&self.within(), self.n() - self.moments.len())
     }
 
     /// The first variable that is constant, to within rounding, inside every class.

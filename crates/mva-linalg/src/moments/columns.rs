@@ -1,9 +1,11 @@
 //! Means and variances without the cross-products.
 
+use faer::MatRef;
 use mva_core::{Data, DataError, Names};
 
 use super::accumulator::{Plan, Products};
 use super::scan::scan;
+use crate::simd::{prefetch, vectorized};
 use crate::threads::blocks;
 use crate::{map_parts, threads_for};
 
@@ -31,6 +33,37 @@ pub(super) fn exact_sum(a: f64, b: f64) -> (f64, f64) {
     (sum, (a - (sum - b_taken)) + (b - b_taken))
 }
 
+/// Independent partial sums, so that a loop down a column vectorises.
+const LANES: usize = 16;
+
+/// The mean less the first value, and the sum of squares: two passes over each run while it is in
+/// the first cache, and Chan's formula between the runs.
+#[inline(always)]
+fn of_column(values: &[f64]) -> (f64, f64) {
+    #[inline(always)]
+    fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+        let ((whole, rest), mut lanes) = (values.as_chunks::<LANES>(), [0.0; LANES]);
+        for values in whole {
+            prefetch(values.as_ptr().wrapping_add(RUN));
+            (0..LANES).for_each(|l| lanes[l] += term(values[l]));
+        }
+        for half in [8, 4, 2, 1] {
+            (0..half).for_each(|l| lanes[l] += lanes[l + half]);
+        }
+        rest.iter().fold(lanes[0], |sum, &value| sum + term(value))
+    }
+    const RUN: usize = 512;
+    let (origin, mut count, mut mean, mut squares) = (values[0], 0.0, 0.0, 0.0);
+    for run in values.chunks(RUN) {
+        let new = run.len() as f64;
+        let own = sum(run, |value| value - origin) / new;
+        let (delta, share) = (own - mean, new / (count + new));
+        squares += sum(run, |value| (value - origin - own).powi(2)) + count * share * delta * delta;
+        (count, mean) = (count + new, mean + share * delta);
+    }
+    (mean, squares)
+}
+
 impl ColumnMoments {
     /// Reads the data once. NaN and infinity are refused by name.
     pub fn new<'a>(data: impl Into<Data<'a>>) -> Result<Self, DataError> {
@@ -38,25 +71,61 @@ impl ColumnMoments {
     }
 
     fn of(data: &Data<'_>) -> Result<Self, DataError> {
-        const STRIP: usize = 256;
         data.check_size(0)?;
         let (x, (n, p)) = (data.values(), data.values().shape());
-        let parts = map_parts(n, threads_for(16 * n * p), |rows| {
-            let mut all = Self::empty(Names::numbered(0));
-            for columns in blocks(0..p, STRIP) {
-                let plan = Plan::new(rows.len(), columns.len(), 1, Products::Squares);
-                let names = Names::numbered(columns.len());
-                let strip = scan(x.get(rows.clone(), columns), None, 1, plan)[0].columns(names);
-                all.means.extend(strip.means);
-                all.residuals.extend(strip.residuals);
-                all.squares.extend(strip.squares);
-            }
-            Self { variables: data.variables().clone(), n: rows.len(), ..all }
-        });
-        let mut all = Self::empty(data.variables().clone());
-        parts.iter().for_each(|part| all.absorb(part));
+        let (threads, variables) = (threads_for(16 * n * p), data.variables().clone());
+        // The longer side is shared out.
+        let all = if n >= p {
+            let mut all = Self::empty(Names::numbered(p));
+            map_parts(n, threads, |rows| Self::of_part(x.get(rows, ..)))
+                .iter()
+                .for_each(|part| all.absorb(part));
+            all
+        } else {
+            Self::side_by_side(
+                n,
+                map_parts(p, threads, |columns| Self::of_part(x.get(.., columns))),
+            )
+        };
+        let all = Self { variables, ..all };
         all.check_range(data)?;
         Ok(all)
+    }
+
+    fn of_part(x: MatRef<'_, f64>) -> Self {
+        const STRIP: usize = 256;
+        let (n, p) = x.shape();
+        if n >= LANES
+            && let Some(x) = x.try_as_col_major()
+        {
+            let (mut origin, mut offsets, mut squares) = (vec![0.0; p], vec![0.0; p], vec![0.0; p]);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for j in 0..p {
+                        origin[j] = x[(0, j)];
+                        (offsets[j], squares[j]) = of_column(x.col(j).as_slice());
+                    }
+                },
+            );
+            return Self::from_origin(Names::numbered(p), n, &origin, &offsets, squares);
+        }
+        let strips = blocks(0..p, STRIP).map(|columns| {
+            let (plan, names) =
+                (Plan::new(n, columns.len(), 1, Products::Squares), Names::numbered(columns.len()));
+            scan(x.get(.., columns), None, 1, plan)[0].columns(names)
+        });
+        Self::side_by_side(n, strips)
+    }
+
+    fn side_by_side(n: usize, parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Self::empty(Names::numbered(0));
+        for part in parts {
+            all.means.extend(part.means);
+            all.residuals.extend(part.residuals);
+            all.squares.extend(part.squares);
+        }
+        Self { variables: Names::numbered(all.means.len()), n, ..all }
     }
 
     pub(super) fn empty(variables: Names) -> Self {

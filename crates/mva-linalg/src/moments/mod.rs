@@ -15,8 +15,9 @@ use mva_core::{Covariance, Data, DataError, Names};
 use self::accumulator::{Plan, Products};
 pub use self::classes::ClassMoments;
 pub use self::columns::ColumnMoments;
+use crate::simd::vectorized;
 use crate::threads::parts_and_par;
-use crate::{check_memory, check_semidefinite, map_parts, to_correlation};
+use crate::{check_memory, check_semidefinite, map_parts, to_correlation, zeroed_matrix};
 
 /// The count, means and centred cross-products of some rows.
 ///
@@ -66,7 +67,8 @@ impl Moments {
             let subsets = scan::scan(data.values().get(rows, ..), codes, count, plan);
             subsets.into_iter().map(|subset| subset.moments(data.variables().clone())).collect()
         });
-        let merged = parts.into_iter().reduce(|mut all: Vec<Self>, part| {
+        let parts: Vec<Vec<Self>> = parts.into_iter().collect::<Result<_, DataError>>()?;
+        let merged = parts.into_iter().reduce(|mut all, part| {
             all.iter_mut().zip(&part).for_each(|(all, part)| all.absorb(part));
             all
         });
@@ -185,7 +187,7 @@ impl Moments {
     /// The covariance matrix, with divisor n − 1; an error with fewer than two rows.
     pub fn covariance(&self) -> Result<Mat<f64>, DataError> {
         DataError::check_rows(2, self.n())?;
-        Ok(divided(self.scatter.clone(), self.n() - 1))
+        divided(&self.scatter, self.n() - 1)
     }
 
     /// The correlation matrix; an error if a variable is constant, or is rounding noise.
@@ -195,9 +197,16 @@ impl Moments {
     }
 }
 
-fn divided(mut scatter: Mat<f64>, degrees: usize) -> Mat<f64> {
-    for j in 0..scatter.ncols() {
-        scatter.col_as_slice_mut(j).iter_mut().for_each(|entry| *entry /= degrees as f64);
-    }
-    scatter
+fn divided(scatter: &Mat<f64>, degrees: usize) -> Result<Mat<f64>, DataError> {
+    let mut result = zeroed_matrix(scatter.nrows(), scatter.ncols(), "the covariances")?;
+    vectorized(
+        #[inline(always)]
+        || {
+            for j in 0..scatter.ncols() {
+                let entries = result.col_as_slice_mut(j).iter_mut().zip(scatter.col_as_slice(j));
+                entries.for_each(|(entry, sum)| *entry = sum / degrees as f64);
+            }
+        },
+    );
+    Ok(result)
 }

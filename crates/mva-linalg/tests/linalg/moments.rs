@@ -63,6 +63,30 @@ fn large_shapes_match_the_definition_on_two_threads() {
 }
 
 #[test]
+fn a_panel_shared_among_threads_matches_the_definition() {
+    on_threads(3, || check_in_both_layouts(&normal_matrix(300, 203, 1)));
+}
+
+#[test]
+fn an_outlying_first_row_and_a_jump_in_level_cost_no_digits() {
+    let x = normal_matrix(3000, 11, 1);
+    check_in_both_layouts(&mapped(x.as_ref(), |i, _, z| if i == 0 { 1e6 } else { z }));
+    check_in_both_layouts(&mapped(x.as_ref(), |i, _, z| if i < 128 { z } else { z + 1e6 }));
+}
+
+#[test]
+fn what_lies_beside_a_view_is_not_read_into_it() {
+    let x = normal_matrix(200, 5, 1);
+    let padded = Mat::from_fn(7, 201, |j, i| if i < 200 && j < 5 { x[(i, j)] } else { f64::NAN });
+    let packed: Vec<f64> = (0..1005).map(|at| padded[(at % 5, at / 5)]).collect();
+    let expected = scatter_naively(x.as_ref());
+    for view in [padded.transpose(), MatRef::from_row_major_slice(&packed, 201, 5)] {
+        let moments = Moments::new(view.get(..200, ..5)).unwrap();
+        assert_matrix_close(moments.scatter(), expected.as_ref(), 1e-13);
+    }
+}
+
+#[test]
 fn class_means_far_from_the_origin_keep_their_difference() {
     let x = [[1e9], [1e9], [1e9 + 1.0], [1e9], [1e9 + 1.0], [1e9 + 1.0]];
     let moments = ClassMoments::new(&x, &["a", "a", "a", "b", "b", "b"]).unwrap();
