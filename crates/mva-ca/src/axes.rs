@@ -1,7 +1,7 @@
 //! The principal axes of a table: the right singular vectors of its standardised residuals.
 
 use mva_core::DataError;
-use mva_linalg::{Eigen, Residuals, leading_eigen, leading_eigen_of, svd};
+use mva_linalg::{Eigen, Residuals, leading_eigen, leading_eigen_if_quicker, svd};
 
 /// Cross-products give each inertia to about ε times the first, which is nine digits down to here.
 const RESOLVED: f64 = 1e-6;
@@ -12,13 +12,13 @@ const IN_PLACE_INERTIA: f64 = 1e-9;
 /// The `count` largest inertias and their unit axes, for a table no wider than it is tall.
 pub(crate) fn leading(
     residuals: &Residuals<'_>,
-    width: usize,
+    shape: (usize, usize),
     total_inertia: f64,
     count: usize,
 ) -> Result<Eigen, DataError> {
-    // Cross-products cost `width` multiply-adds a cell at full speed; Lanczos, in all its steps, a thousand or more.
-    let is_large = width >= 1200 + 40 * count && total_inertia >= IN_PLACE_INERTIA * width as f64;
-    let in_place = if is_large { leading_eigen_of(residuals, count, None)? } else { None };
+    let is_resolved = total_inertia >= IN_PLACE_INERTIA * shape.1 as f64;
+    let in_place =
+        if is_resolved { leading_eigen_if_quicker(residuals, shape, count)? } else { None };
     let found = match in_place {
         Some(found) => found,
         None => leading_eigen(residuals.cross_product()?.as_ref(), count)?,

@@ -76,7 +76,7 @@ fn solve(
     };
     let Eigen { values, vectors } = match table.total_inertia() {
         0.0 => Eigen { values: vec![0.0; count], vectors: Mat::zeros(masses.len(), count) },
-        total => axes::leading(&residuals, masses.len(), total, count)?,
+        total => axes::leading(&residuals, counts.shape(), total, count)?,
     };
     let inertias: Vec<f64> =
         values.iter().map(|&v| if v < NO_INERTIA { 0.0 } else { v.min(1.0) }).collect();

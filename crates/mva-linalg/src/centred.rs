@@ -125,7 +125,19 @@ impl<'a> Centred<'a> {
     /// The triangular factor of Z, whose singular values and right vectors are those of Z.
     pub fn row_qr(&self) -> RowQr {
         let (n, p) = self.shape();
-        RowQr::of_blocks(n, p, &|qr, rows, buffer| qr.push(self.block(rows, 0..p, buffer).rb()))
+        RowQr::of_blocks((n, p), p, &|qr, rows, buffer| {
+            qr.push(self.block(rows, 0..p, buffer).rb())
+        })
+    }
+
+    /// The triangular factor of ZW.
+    pub fn row_qr_along(&self, w: MatRef<'_, f64>) -> RowQr {
+        let (n, p) = self.shape();
+        RowQr::of_blocks((n, p), w.ncols(), &|qr, rows, buffer| {
+            let mut scores = Mat::zeros(rows.len(), w.ncols());
+            multiply(scores.as_mut(), self.block(rows, 0..p, buffer).rb(), w);
+            qr.push(scores.as_ref());
+        })
     }
 }
 
@@ -145,9 +157,5 @@ impl Operator for Centred<'_> {
         for (part, j) in parts.iter().flat_map(|part| (0..count).map(move |j| (part, j))) {
             (0..p).for_each(|i| images[(i, j)] += part[(i, j)] * factor(i));
         }
-    }
-
-    fn block_size(&self) -> usize {
-        PANEL
     }
 }

@@ -21,11 +21,6 @@ pub trait Operator {
 
     /// Adds the image of each column of `vectors` to the same column of `images`.
     fn apply(&self, vectors: MatRef<'_, f64>, images: MatMut<'_, f64>);
-
-    /// How many vectors cost little more than one.
-    fn block_size(&self) -> usize {
-        8
-    }
 }
 
 impl Operator for MatRef<'_, f64> {
@@ -69,8 +64,27 @@ pub fn leading_eigen_within(
     guess: Option<MatRef<'_, f64>>,
     patience: usize,
 ) -> Result<Option<Eigen>, DataError> {
-    let block = operator.block_size().max(guess.map_or(1, |guess| guess.ncols()));
-    let found = Lanczos::solve(operator, count, block, guess, patience)?;
+    let block = guess.map_or(0, |guess| guess.ncols()).max(8);
+    solve(operator, count, guess, Limits { block, vectors: patience, by_forecast: false })
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// The vectors in a step.
+    pub(crate) block: usize,
+    /// The vectors in all steps.
+    pub(crate) vectors: usize,
+    /// Whether to give up as soon as the rate of convergence foretells more.
+    pub(crate) by_forecast: bool,
+}
+
+pub(crate) fn solve(
+    operator: &dyn Operator,
+    count: usize,
+    guess: Option<MatRef<'_, f64>>,
+    limits: Limits,
+) -> Result<Option<Eigen>, DataError> {
+    let (block, found) = (limits.block, Lanczos::solve(operator, count, guess, limits)?);
     // A block sees no more copies of a repeated eigenvalue than it has columns.
     let may_hide_copies = |found: &Eigen| {
         let before_last = &found.values[..found.values.len().saturating_sub(1)];
@@ -78,7 +92,7 @@ pub fn leading_eigen_within(
     };
     match found {
         Some(found) if may_hide_copies(&found) => {
-            Lanczos::solve(operator, count, count, None, patience)
+            Lanczos::solve(operator, count, None, Limits { block: count, ..limits })
         }
         found => Ok(found),
     }
@@ -96,11 +110,11 @@ impl Lanczos {
     fn solve(
         operator: &dyn Operator,
         count: usize,
-        block: usize,
         guess: Option<MatRef<'_, f64>>,
-        patience: usize,
+        limits: Limits,
     ) -> Result<Option<Eigen>, DataError> {
-        let dimension = operator.dimension();
+        let (dimension, block) = (operator.dimension(), limits.block);
+        let steps = limits.vectors / block;
         // On a flat spectrum, a restart that keeps too little loses what the steps have gained.
         let kept_at_restart = count + (count / 2).max(2 * block).max((dimension / 16).min(48));
         let capacity = kept_at_restart + count.max(8 * block);
@@ -121,7 +135,7 @@ impl Lanczos {
         // Columns that are still zero become random.
         orthonormalize(&mut space.basis, 0..block);
         let (mut next_check, mut last_check) = (0, None);
-        for step in 0..patience / block {
+        for step in 0..steps {
             space.expand(operator, block);
             let is_full = space.size + block > capacity;
             if space.size < count || (step < next_check && !is_full) {
@@ -142,7 +156,13 @@ impl Lanczos {
             let digits = excess.log10();
             let rate: f64 =
                 last_check.map_or(3.0, |(then, was)| (was - digits) / (step - then) as f64);
-            next_check = step + (0.5 * digits / rate.max(0.1)).min(1.0 + step as f64) as usize;
+            let needed = digits / rate.max(0.1);
+            let is_early = limits.by_forecast && step < 2 + count / block;
+            if limits.by_forecast && !is_early && needed > 1.5 * (steps - step) as f64 {
+                break;
+            }
+            next_check =
+                if is_early { 0 } else { step + (0.5 * needed).min(1.0 + step as f64) as usize };
             last_check = Some((step, digits));
             if is_full {
                 space.restart(&ritz, kept_at_restart, block);

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod budget;
 mod centred;
 mod cholesky;
 pub mod distance;
@@ -23,6 +24,7 @@ mod thin;
 mod threads;
 mod whitening;
 
+pub use budget::{lanczos_may_pay, leading_eigen_if_quicker};
 pub use centred::Centred;
 pub use cholesky::{Cholesky, check_semidefinite};
 pub use eigen::{Eigen, eigen, eigenvalues, partial_eigen};

@@ -34,12 +34,13 @@ impl RowQr {
         Self { upper: Mat::zeros(p, p) }
     }
 
-    /// The factor of `n` rows, which `push` supplies by range with the help of a buffer.
-    pub(crate) fn of_blocks(n: usize, p: usize, push: &PushBlock<'_>) -> Self {
-        let parts = threads_for(4 * n * p * p).min(n / p.max(1));
+    /// The factor of `size` columns, which `push` makes from a range of the rows of an n × p matrix
+    /// with the help of a buffer.
+    pub(crate) fn of_blocks((n, p): (usize, usize), size: usize, push: &PushBlock<'_>) -> Self {
+        let parts = threads_for(4 * n * p * size.max(4)).min(n / size.max(1));
         let block_rows = ((1 << 14) / p.max(1)).next_multiple_of(96).max(96);
         let factors = map_parts(n, parts, |part| {
-            let (mut qr, mut buffer) = (Self::new(p), Vec::new());
+            let (mut qr, mut buffer) = (Self::new(size), Vec::new());
             blocks(part, block_rows).for_each(|rows| push(&mut qr, rows, &mut buffer));
             qr
         });
@@ -47,7 +48,7 @@ impl RowQr {
             all.merge(&part);
             all
         });
-        merged.unwrap_or_else(|| Self::new(p))
+        merged.unwrap_or_else(|| Self::new(size))
     }
 
     /// Takes in more rows.

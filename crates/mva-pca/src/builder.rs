@@ -145,7 +145,10 @@ impl PcaBuilder {
         let problem = Problem::of_columns(&settings, columns)?;
         let z = problem.centred(data, columns);
         let mut spectrum = match (&moments, solver) {
-            (Some(moments), _) => routes::eigen(&problem, moments.covariance()?)?,
+            (Some(moments), _) => {
+                let rows = (self.solver == Solver::Auto).then_some(z);
+                routes::eigen(&problem, moments.covariance()?, rows)?
+            }
             (_, Solver::Gram) => routes::gram(&problem, z)?,
             (_, Solver::Truncated) => routes::truncated(&problem, data, z)?,
             _ => svd_route::of_rows(&problem, z)?,
@@ -165,7 +168,7 @@ impl PcaBuilder {
         let given = found.covariance()?;
         let counted = self.counted(|analysis| found.parallel_analysis(data, analysis))?;
         let problem = Problem::of_covariance(&counted, &given)?;
-        let mut spectrum = routes::eigen(&problem, given.matrix().to_owned())?;
+        let mut spectrum = routes::eigen(&problem, given.matrix().to_owned(), None)?;
         // No other route could resolve more, and estimates like these have few digits anyway.
         spectrum.unresolved = None;
         let mut pca = Pca { correlations: settings.description(), ..Pca::new(problem, spectrum) };
@@ -208,7 +211,7 @@ impl PcaBuilder {
         if !matches!(self.solver, Solver::Auto | Solver::Eigen) {
             return Err(Error::SolverNeedsRows(self.solver));
         }
-        let spectrum = routes::eigen(&problem, covariance)?;
+        let spectrum = routes::eigen(&problem, covariance, None)?;
         Ok(Pca::new(problem, spectrum))
     }
 

@@ -7,11 +7,12 @@ use faer::{Mat, MatRef};
 use mva_core::Data;
 use mva_linalg::{Centred, Eigen, Moments, Operator, Svd};
 use mva_linalg::{
-    fix_signs, leading_eigen, leading_eigen_within, orthonormalize, partial_eigen, to_correlation,
+    fix_signs, lanczos_may_pay, leading_eigen, leading_eigen_if_quicker, leading_eigen_of,
+    orthonormalize, partial_eigen, to_correlation,
 };
 
 use crate::problem::Problem;
-use crate::{Error, Solver};
+use crate::{Error, Solver, svd_route};
 
 /// Cross-products give eight digits of a variance that is at least this share of the first.
 pub(crate) const RESOLVED: f64 = 1e-7;
@@ -30,22 +31,31 @@ pub(crate) struct Spectrum {
 }
 
 pub(crate) fn quickest(n: usize, p: usize, count: Option<usize>) -> Solver {
-    // Cross-products cost n·p·min(n, p)/2, and Lanczos about 45·n·p for each of its steps.
     match count {
-        Some(count) if n.min(p) >= 600 + 25 * count => Solver::Truncated,
+        Some(count) if lanczos_may_pay((n, p), count) => Solver::Truncated,
         _ if n > p => Solver::Eigen,
         _ => Solver::Gram,
     }
 }
 
-/// From the covariance matrix in the variables' own units.
-pub(crate) fn eigen(problem: &Problem, mut covariance: Mat<f64>) -> Result<Spectrum, Error> {
+/// From the covariance matrix in the variables' own units. With the rows, a few variances that it
+/// leaves unresolved are taken from them.
+pub(crate) fn eigen(
+    problem: &Problem,
+    mut covariance: Mat<f64>,
+    rows: Option<Centred<'_>>,
+) -> Result<Spectrum, Error> {
     for (j, &across) in problem.factors.iter().enumerate() {
         let column = covariance.col_as_slice_mut(j).iter_mut().zip(&problem.factors);
         column.for_each(|(entry, down)| *entry *= down * across);
     }
     let found = dense_pairs(problem, covariance.as_ref(), 1.0)?;
     let mut spectrum = Spectrum::of_squares(problem, Solver::Eigen, found)?;
+    if let Some(z) = rows.filter(|_| spectrum.unresolved.is_some())
+        && let Some(whole) = svd_route::of_smallest(problem, &spectrum, z)?
+    {
+        return Ok(whole);
+    }
     if spectrum.unresolved.is_some() && !problem.settings.standardize {
         return eigen_in_mixed_units(problem, covariance.as_ref());
     }
@@ -85,19 +95,18 @@ pub(crate) fn truncated(
     z: Centred<'_>,
 ) -> Result<Spectrum, Error> {
     let count = problem.settings.keep.count().ok_or(Error::TruncatedNeedsCount)?;
-    // Unless it was forced, Lanczos gets about as long as the cross-products would take.
-    let patience = match problem.is_forced_to(Solver::Truncated) {
-        true => 2 * data.p(),
-        false => (data.n().min(data.p()) / 4).max(160 + 4 * count),
+    let found = match problem.is_forced_to(Solver::Truncated) {
+        true => leading_eigen_of(&z, count, None)?,
+        false => leading_eigen_if_quicker(&z, z.shape(), count)?,
     };
-    match leading_eigen_within(&z, count, None, patience)? {
+    match found {
         Some(mut found) => {
             found.values.iter_mut().for_each(|value| *value /= problem.degrees());
             let mut spectrum = Spectrum::of_squares(problem, Solver::Truncated, found)?;
             spectrum.refine_minor_variables(problem, &z, problem.degrees());
             Ok(spectrum)
         }
-        None if data.n() > data.p() => eigen(problem, Moments::new(data)?.covariance()?),
+        None if data.n() > data.p() => eigen(problem, Moments::new(data)?.covariance()?, None),
         None => gram(problem, z),
     }
 }

@@ -38,6 +38,24 @@ fn a_tiny_component_is_resolved_in_tall_and_wide_data() {
 }
 
 #[test]
+fn a_few_small_components_among_many_large_ones_are_resolved() {
+    for exponents in [[8, 13, 20], [12, 13, 30], [5, 25, 38], [7, 14, 2000], [2000; 3]] {
+        let large = (0..13).map(|k| f64::from(20 - k) / 16.0);
+        let sizes: Vec<f64> = large.chain(exponents.map(|power| 0.5f64.powi(power))).collect();
+        let (x, variances) = with_components(512, 16, &sizes);
+        let pca = raw().fit(&x).unwrap();
+        assert_eq!(pca.solver(), Solver::Svd);
+        for (k, (&found, expected)) in pca.variances().iter().zip(variances).enumerate() {
+            // The digits of a singular value that rounding allows.
+            let allowed = 1e-12 * expected + 1e-14 * (expected * pca.variances()[0]).sqrt();
+            assert!((found - expected).abs() <= allowed, "{exponents:?}, {k}: {found}, {expected}");
+            let along: f64 = (0..16).map(|j| pca.axes()[(j, k)] * hadamard(j, k) / 4.0).sum();
+            assert!(expected == 0.0 || along.abs() > 1.0 - 1e-7, "{exponents:?}, {k}: {along}");
+        }
+    }
+}
+
+#[test]
 fn moments_and_forced_solvers_say_what_they_cannot_resolve() {
     let (x, variances) = with_components(64, 2, &[1.0, 0.5f64.powi(30)]);
     let moments = Moments::new(&x).unwrap();
