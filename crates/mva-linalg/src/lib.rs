@@ -12,6 +12,7 @@ mod memory;
 mod moments;
 mod orthonormal;
 mod product;
+mod projection;
 mod random;
 mod residuals;
 mod row_qr;
@@ -37,10 +38,11 @@ pub use orthonormal::orthonormalize;
 pub use product::{
     cross_product, multiply, multiply_add, multiply_subtract, product, to_correlation,
 };
+pub use projection::{project, project_back};
 pub use random::{Random, random_stream};
 pub use residuals::{Margins, NO_INERTIA, Residuals, adjusted_residual};
 pub use row_qr::RowQr;
-pub use rows::{for_each_part, map_row_blocks, project, row_square_sums};
+pub use rows::{for_each_part, map_row_blocks, row_square_sums};
 pub use sign::{axis_sign, fix_signs};
 pub use small_inverse::invert_transposed;
 pub use svd::{Svd, svd};

@@ -32,6 +32,41 @@ pub fn zeroed_buffer(len: usize, what: &str) -> Result<Vec<f64>, DataError> {
 
 /// A matrix of zeros, described as `what`. A large one is filled by all threads.
 pub fn zeroed_matrix(rows: usize, columns: usize, what: &str) -> Result<Mat<f64>, DataError> {
+    // SAFETY: each part is within the matrix, and together they cover it.
+    unsafe { new_matrix(rows, columns, what, &|start, len| start.write_bytes(0, len)) }
+}
+
+/// A matrix, described as `what`, whose pages are in place but whose entries are not yet written.
+///
+/// # Safety
+///
+/// No entry may be read, or referred to, before it is written.
+pub(crate) unsafe fn unwritten_matrix(
+    rows: usize,
+    columns: usize,
+    what: &str,
+) -> Result<Mat<f64>, DataError> {
+    const PAGE: usize = 512;
+    // Threads that fill rows would meet on every page, and each would wait for it.
+    // SAFETY: the offsets are within the part.
+    let touch = |start: *mut f64, len| {
+        (0..len).step_by(PAGE).for_each(|at| unsafe { start.add(at).write(0.0) })
+    };
+    // SAFETY: the caller promises it.
+    unsafe { new_matrix(rows, columns, what, &touch) }
+}
+
+/// A small matrix of zeros, or a large one whose parts all threads have given to `prepare`.
+///
+/// # Safety
+///
+/// An entry that `prepare` leaves unwritten must be written before it is read.
+unsafe fn new_matrix(
+    rows: usize,
+    columns: usize,
+    what: &str,
+    prepare: &(dyn Fn(*mut f64, usize) + Sync),
+) -> Result<Mat<f64>, DataError> {
     let values = rows as u128 * columns as u128;
     if values * 8 < HUGE_PAGE as u128 {
         return Ok(Mat::zeros(rows, columns));
@@ -44,10 +79,9 @@ pub fn zeroed_matrix(rows: usize, columns: usize, what: &str) -> Result<Mat<f64>
     let address = matrix.as_ptr_mut().expose_provenance();
     map_parts(len, threads_for(8 * len), |part| {
         let start = std::ptr::with_exposed_provenance_mut::<f64>(address);
-        // SAFETY: the parts are disjoint, and lie within the reserved columns.
-        unsafe { start.add(part.start).write_bytes(0, part.len()) }
+        prepare(start.wrapping_add(part.start), part.len());
     });
-    // SAFETY: the capacity was reserved, and every entry has just been written.
+    // SAFETY: the capacity was reserved, and the caller answers for the entries.
     unsafe { matrix.set_dims(rows, columns) };
     Ok(matrix)
 }

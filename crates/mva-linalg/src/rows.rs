@@ -6,73 +6,9 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{ColMut, Mat, MatMut, MatRef};
 use mva_core::{Data, DataError};
 
-use crate::simd::{dispatch, vectorized};
-use crate::thin::{PANEL, Times};
+use crate::simd::vectorized;
 use crate::threads::blocks;
-use crate::{Centred, multiply, threads_for, zeroed_matrix};
-
-/// The n × k matrix (X − means) · weights.
-pub fn project(
-    data: &Data<'_>,
-    means: &[f64],
-    weights: MatRef<'_, f64>,
-) -> Result<Mat<f64>, DataError> {
-    let (p, k) = weights.shape();
-    if p == 0 || k == 0 || k > 2 * PANEL {
-        let multiply = |_, block: MatMut<'_, f64>, scores: MatMut<'_, f64>| {
-            multiply(scores, block.rb(), weights)
-        };
-        return map_row_blocks(data, means, k, p * k, &multiply);
-    }
-    DataError::check_length("variables", p, data.p())?;
-    let mut result = zeroed_matrix(data.n(), k, "the results for each row")?;
-    let failed = AtomicBool::new(false);
-    let is_narrow = p * k <= 64;
-    for_each_part(result.as_mut(), threads_for(data.n() * (p + k) * PANEL), &|first, scores| {
-        let x = data.values().subrows(first, scores.nrows());
-        let is_finite = match is_narrow {
-            true => times_by_columns(x, means, weights, scores),
-            false => dispatch(Times { x, means, vectors: weights, scores }),
-        };
-        failed.fetch_or(!is_finite, Ordering::Relaxed);
-    });
-    if failed.into_inner() { Err(data.explain_not_finite()) } else { Ok(result) }
-}
-
-/// (X − means) · weights with the lanes across rows, where too few columns would leave them empty.
-/// Gives whether X is finite.
-fn times_by_columns(
-    x: MatRef<'_, f64>,
-    means: &[f64],
-    weights: MatRef<'_, f64>,
-    scores: MatMut<'_, f64>,
-) -> bool {
-    const ROWS: usize = 256;
-    let mut scores = scores.try_as_col_major_mut().expect("the result is a block of a matrix");
-    vectorized(
-        #[inline(always)]
-        || {
-            let (mut centred, mut finite) = ([0.0; ROWS], true);
-            for rows in blocks(0..x.nrows(), ROWS) {
-                let centred = &mut centred[..rows.len()];
-                for (j, mean) in means.iter().enumerate() {
-                    let column = x.get(rows.clone(), j);
-                    let centre = |(z, x): (&mut f64, &f64)| *z = x - mean;
-                    match column.try_as_col_major() {
-                        Some(column) => centred.iter_mut().zip(column.as_slice()).for_each(centre),
-                        None => centred.iter_mut().zip(column.iter()).for_each(centre),
-                    }
-                    finite &= centred.iter().fold(true, |all, z| all & z.is_finite());
-                    for (k, weight) in weights.row(j).iter().enumerate() {
-                        let sums = &mut scores.rb_mut().col_mut(k).as_slice_mut()[rows.clone()];
-                        sums.iter_mut().zip(&*centred).for_each(|(sum, z)| *sum += weight * z);
-                    }
-                }
-            }
-            finite
-        },
-    )
-}
+use crate::{Centred, threads_for, zeroed_matrix};
 
 /// Takes the index of a block's first row, the centred block (which it may overwrite), and the
 /// block's rows of the result.

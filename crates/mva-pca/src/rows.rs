@@ -3,7 +3,9 @@
 use faer::Mat;
 use faer::reborrow::{Reborrow, ReborrowMut};
 use mva_core::{Data, DataError};
-use mva_linalg::{map_row_blocks, multiply, multiply_subtract, project, row_square_sums};
+use mva_linalg::{
+    map_row_blocks, multiply, multiply_subtract, project, project_back, row_square_sums,
+};
 
 use crate::problem::factors;
 use crate::{Error, Pca};
@@ -82,12 +84,7 @@ impl Pca {
         let scale = |k: usize| if self.whitened { self.spectrum[k].sqrt() } else { 1.0 };
         let unit = |j: usize| if self.standardized { self.standard_deviations[j] } else { 1.0 };
         let pattern = Mat::from_fn(k, p, |k, j| scale(k) * self.axes[(j, k)] * unit(j));
-        Ok(map_row_blocks(scores, &vec![0.0; k], p, p * k, &|_, block, mut rows| {
-            multiply(rows.rb_mut(), block.rb(), pattern.as_ref());
-            for (column, mean) in rows.col_iter_mut().zip(means) {
-                column.iter_mut().for_each(|value| *value += mean);
-            }
-        })?)
+        Ok(project_back(scores, pattern.as_ref(), means)?)
     }
 
     /// T² and whatever else is asked for. The rest is left empty or zero.

@@ -1,5 +1,5 @@
 use mva_linalg::faer::{Mat, MatRef};
-use mva_linalg::{Centred, ColumnMoments, Data, Operator, product, project};
+use mva_linalg::{Centred, ColumnMoments, Data, Operator, product, project, project_back};
 use mva_tests::compare::assert_matrix_close;
 use mva_tests::{normal_matrix, on_threads, seeded_cases};
 use proptest::prelude::*;
@@ -25,6 +25,9 @@ fn check(x: MatRef<'_, f64>, count: usize) {
     close(cross_naively(view.row_qr().upper()), &scatter);
     let scores = project(&Data::new(x), columns.means(), v.as_ref()).unwrap();
     close(scores, &product(plain.as_ref(), v.as_ref()));
+    let offsets: Vec<f64> = (0..count).map(|k| k as f64).collect();
+    let moved = mapped(product(x, v.as_ref()).as_ref(), |_, k, score| score + offsets[k]);
+    close(project_back(&Data::new(x), v.as_ref(), &offsets).unwrap(), &moved);
 }
 
 fn check_in_each_layout(n: usize, p: usize, count: usize) {
@@ -41,6 +44,16 @@ proptest! {
     fn products_match_those_of_a_copy(n in 2..120usize, p in 1..70usize, count in 1..40usize) {
         check_in_each_layout(n, p, count);
     }
+}
+
+#[test]
+fn a_large_projection_is_whole_and_refuses_nan_in_any_column() {
+    let (mut x, weights) = (normal_matrix(9001, 41, 1), normal_matrix(41, 35, 2));
+    let scores =
+        on_threads(3, || project(&Data::new(x.as_ref()), &[0.0; 41], weights.as_ref())).unwrap();
+    assert_matrix_close(scores.as_ref(), product(x.as_ref(), weights.as_ref()).as_ref(), 1e-13);
+    x[(9000, 40)] = f64::INFINITY;
+    assert!(project(&Data::new(x.as_ref()), &[0.0; 41], Mat::zeros(41, 3).as_ref()).is_err());
 }
 
 #[test]
