@@ -8,9 +8,9 @@ use faer::{ColRef, Mat, MatMut, MatRef};
 use mva_core::{Data, DataError};
 use pulp::{Simd, WithSimd};
 
-use crate::lookahead::{LINE, is_row_major};
+use crate::lookahead::{Lookahead, is_row_major};
 use crate::memory::unwritten_matrix;
-use crate::simd::{dispatch, prefetch};
+use crate::simd::dispatch;
 use crate::thin::{PANEL, Times};
 use crate::threads::blocks;
 use crate::{for_each_part, map_row_blocks, multiply, threads_for, zeroed_matrix};
@@ -101,24 +101,26 @@ impl WithSimd for ByColumns<'_> {
         assert!(scores.row_stride() == 1 && scores.shape() == (n, count));
         let zero = simd.splat_f64s(0.0);
         // Few columns at a time give long runs of X; many give fewer visits to the scores.
-        let width = p.min(if count <= 16 { 8 } else { 32 });
+        let width = p.min(if count <= 4 { 8 } else { 32 });
         let tiles = n.min(STAGED / width.max(8)).div_ceil(height).max(1);
         let mut centred = vec![[zero; VECTORS]; tiles * width];
         let mut nan_unless_finite = zero;
         for rows in blocks(0..n, tiles * height) {
             for group in blocks(0..p, width) {
                 for (target, j) in centred.chunks_exact_mut(tiles).zip(group.clone()) {
-                    // The same rows of the next group, or the next rows of the first.
-                    let next = match j + width < p {
-                        true => x.get(rows.clone(), j + width),
-                        false => x.get(rows.end.., j % width),
-                    };
                     let target = bytemuck::cast_slice_mut(target.as_flattened_mut());
-                    centre(x.get(rows.clone(), j), means[j], target, next.as_ptr());
+                    centre(x.get(rows.clone(), j), means[j], target);
                 }
+                // The same rows of the next group, or the next rows of the first.
+                let next = match group.end < p {
+                    true => x.get(rows.clone(), group.end..p.min(group.end + width)),
+                    false => x.get(rows.end..n.min(rows.end + rows.len()), ..width),
+                };
+                let mut ahead = Lookahead::new(next, tiles * count.div_ceil(2));
                 for pair in (0..count).step_by(2).map(|k| [k, (k + 1).min(count - 1)]) {
                     let factors = pair.map(|k| weights.get(group.clone(), k));
                     for (tile, own) in blocks(rows.clone(), height).enumerate() {
+                        ahead.step();
                         let mut sums = [[zero; VECTORS]; 2];
                         let places = pair.map(|k| {
                             scores.as_ptr_mut().wrapping_offset(
@@ -161,16 +163,13 @@ impl WithSimd for ByColumns<'_> {
     }
 }
 
-/// Writes a column less its mean, and zeros after it. Meanwhile it fetches as much from `next` on.
+/// Writes a column less its mean, and zeros after it.
 #[inline(always)]
-fn centre(column: ColRef<'_, f64>, mean: f64, target: &mut [f64], next: *const f64) {
+fn centre(column: ColRef<'_, f64>, mean: f64, target: &mut [f64]) {
     let (target, spare) = target.split_at_mut(column.nrows());
     let write = |(z, x): (&mut f64, &f64)| *z = x - mean;
     match column.try_as_col_major() {
-        Some(column) => {
-            (0..column.nrows()).step_by(LINE).for_each(|i| prefetch(next.wrapping_add(i)));
-            target.iter_mut().zip(column.as_slice()).for_each(write);
-        }
+        Some(column) => target.iter_mut().zip(column.as_slice()).for_each(write),
         None => target.iter_mut().zip(column.iter()).for_each(write),
     }
     if !spare.is_empty() {
