@@ -64,6 +64,51 @@ pub fn add_scaled<S: Simd>(simd: S, target: &mut [f64], factor: f64, source: &[f
     }
 }
 
+/// `target += Σ factors[k] · column k`, inside a kernel. Column k starts at `columns[k * stride]`,
+/// and the length of `target` is a multiple of 8.
+#[inline(always)]
+pub fn add_combination<S: Simd>(
+    simd: S,
+    target: &mut [f64],
+    factors: &[f64],
+    columns: &[f64],
+    stride: usize,
+) {
+    #[inline(always)]
+    fn add<S: Simd, const V: usize>(
+        simd: S,
+        target: &mut [S::f64s],
+        factors: &[f64],
+        columns: &[f64],
+        stride: usize,
+    ) -> usize {
+        let mut sums = [target[0]; V];
+        sums.copy_from_slice(&target[..V]);
+        for (k, &factor) in factors.iter().enumerate() {
+            let column = S::as_simd_f64s(&columns[k * stride..k * stride + V * S::F64_LANES]).0;
+            for v in 0..V {
+                sums[v] = simd.mul_add_e_f64s(simd.splat_f64s(factor), column[v], sums[v]);
+            }
+        }
+        target[..V].copy_from_slice(&sums);
+        V
+    }
+    debug_assert!(target.len().is_multiple_of(8));
+    let (target, mut done) = (S::as_mut_simd_f64s(target).0, 0);
+    while done < target.len() && !factors.is_empty() {
+        let (rest, columns) = (&mut target[done..], &columns[done * S::F64_LANES..]);
+        done += match rest.len() {
+            1 => add::<S, 1>(simd, rest, factors, columns, stride),
+            2 => add::<S, 2>(simd, rest, factors, columns, stride),
+            3 => add::<S, 3>(simd, rest, factors, columns, stride),
+            4 | 5 => add::<S, 4>(simd, rest, factors, columns, stride),
+            6 => add::<S, 6>(simd, rest, factors, columns, stride),
+            7 => add::<S, 7>(simd, rest, factors, columns, stride),
+            _ => add::<S, 8>(simd, rest, factors, columns, stride),
+        };
+    }
+}
+
 /// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]
 #[allow(unsafe_code)]

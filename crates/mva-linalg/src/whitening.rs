@@ -5,11 +5,11 @@ use mva_core::{DataError, DataWarning, Names};
 use pulp::{Simd, WithSimd};
 
 use crate::product::inverse_roots;
-use crate::simd::{add_scaled, dispatch, dot};
+use crate::simd::{add_combination, dispatch, dot};
 use crate::{Cholesky, Eigen, cross_product, eigen, fix_signs, product, to_correlation};
 
 /// Below this size the plain elimination beats the blocked factorisation.
-const BLOCKED_SIZE: usize = 24;
+const BLOCKED_SIZE: usize = 256;
 
 /// A matrix W with W′AW = I, for a positive semidefinite A, in as many dimensions as A has.
 ///
@@ -29,24 +29,22 @@ impl Whitening {
 
     /// Whitens a symmetric covariance or cross-product matrix.
     pub fn new(a: MatRef<'_, f64>) -> Result<Self, DataError> {
-        if !a.is_all_finite() {
-            return Err(DataError::Numerical { routine: "Cholesky factorisation" });
-        }
-        let correlation = to_correlation(a);
-        let mut whitening =
-            Self::at_full_rank(&correlation).unwrap_or_else(|| dispatch(Elimination(&correlation)));
         let factors = inverse_roots(a);
-        for j in 0..whitening.rank() {
-            let column = whitening.matrix.col_as_slice_mut(j);
+        let found =
+            Self::at_full_rank(a).or_else(|| dispatch(Elimination { a, factors: &factors }));
+        let mut whitening =
+            found.ok_or(DataError::Numerical { routine: "Cholesky factorisation" })?;
+        for (j, &last) in whitening.kept.iter().enumerate() {
+            let column = &mut whitening.matrix.col_as_slice_mut(j)[..=last];
             column.iter_mut().zip(&factors).for_each(|(entry, factor)| *entry *= factor);
         }
         Ok(whitening)
     }
 
-    fn at_full_rank(correlation: &Mat<f64>) -> Option<Self> {
-        let p = correlation.nrows();
-        let factor = (p >= BLOCKED_SIZE).then(|| Cholesky::new(correlation.as_ref()))??;
-        let matrix = factor.inverse_upper();
+    fn at_full_rank(a: MatRef<'_, f64>) -> Option<Self> {
+        let p = a.nrows();
+        let is_large = p >= BLOCKED_SIZE && a.is_all_finite();
+        let matrix = is_large.then(|| Cholesky::new(to_correlation(a).as_ref()))??.inverse_upper();
         let is_sound = matrix.col_iter().all(|w| w.squared_norm_l2() * Self::TOLERANCE < 1.0);
         is_sound.then(|| Self { matrix, kept: (0..p).collect() })
     }
@@ -96,7 +94,7 @@ impl Whitening {
 
     /// d′A⁻¹d.
     pub fn squared_distance(&self, d: &[f64]) -> f64 {
-        let column = |j| self.matrix.col_as_slice(j).iter();
+        let column = |j: usize| self.matrix.col_as_slice(j)[..=self.kept[j]].iter();
         (0..self.rank()).map(|j| column(j).zip(d).map(|(w, d)| w * d).sum::<f64>().powi(2)).sum()
     }
 
@@ -110,40 +108,81 @@ impl Whitening {
     }
 }
 
-/// Cholesky's elimination on a correlation matrix, building the inverse factor as it goes.
+/// Cholesky's elimination on the correlations, building the inverse factor as it goes.
 ///
 /// Variable j less its regression on the kept ones is a combination w with variance d. Testing
 /// d/|w|² rather than the pivot d allows for the error that earlier small pivots pass on.
-struct Elimination<'a>(&'a Mat<f64>);
+struct Elimination<'a> {
+    a: MatRef<'a, f64>,
+    /// What scales `a` to a unit diagonal.
+    factors: &'a [f64],
+}
 
 impl WithSimd for Elimination<'_> {
-    type Output = Whitening;
+    /// `None` unless the matrix is finite.
+    type Output = Option<Whitening>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Whitening {
-        let p = self.0.nrows();
-        let (mut upper, mut inverse) = (Mat::<f64>::zeros(p, p), Mat::<f64>::zeros(p, p));
-        let (mut r, mut w) = (vec![0.0; p], vec![0.0; p]);
-        let mut kept: Vec<usize> = Vec::with_capacity(p);
+    fn with_simd<S: Simd>(self, simd: S) -> Option<Whitening> {
+        const BAND: usize = 64;
+        let (p, Self { a, factors }) = (self.factors.len(), self);
+        // An odd number of cache lines keeps the columns out of each other's sets.
+        let stride = 8 * (p.div_ceil(8) | 1);
+        let mut storage = vec![0.0; 2 * stride * p + p + 8];
+        let start = storage.as_ptr().align_offset(64).min(8);
+        let (lower, rest) = storage[start..].split_at_mut(stride * p);
+        let (inverse, row) = rest.split_at_mut(stride * p);
+        let (mut kept, mut is_finite) = (Vec::<usize>::with_capacity(p), true);
         for j in 0..p {
             let rank = kept.len();
-            w[..j].fill(0.0);
-            w[j] = 1.0;
-            for (k, &i) in kept.iter().enumerate() {
-                let column = upper.col_as_slice(k);
-                r[k] = (self.0[(i, j)] - dot(simd, &column[..k], &r[..k])) / column[k];
-                add_scaled(simd, &mut w[..=i], -r[k], &inverse.col_as_slice(k)[..=i]);
+            let (earlier, column) = lower.split_at_mut(rank * stride);
+            match a.col(j).try_as_col_major() {
+                Some(own) => column[..p].copy_from_slice(own.as_slice()),
+                None => column.iter_mut().zip(a.col(j).iter()).for_each(|(to, from)| *to = *from),
             }
-            let pivot = self.0[(j, j)] - dot(simd, &r[..rank], &r[..rank]);
-            if pivot > Whitening::TOLERANCE * dot(simd, &w[..=j], &w[..=j]) {
-                r[rank] = pivot.sqrt();
-                upper.col_as_slice_mut(rank)[..=rank].copy_from_slice(&r[..=rank]);
-                let column = &mut inverse.col_as_slice_mut(rank)[..=j];
-                add_scaled(simd, column, r[rank].recip(), &w[..=j]);
+            for (entry, factor) in column.iter_mut().zip(factors) {
+                is_finite &= entry.is_finite();
+                *entry *= factor * factors[j];
+            }
+            column[j] = f64::from(factors[j] > 0.0);
+            let row = &mut row[..rank];
+            row.iter_mut().enumerate().for_each(|(k, entry)| *entry = -earlier[k * stride + j]);
+            let below = j / 8 * 8..p.next_multiple_of(8);
+            if rank > 0 {
+                add_combination(
+                    simd,
+                    &mut column[below.clone()],
+                    row,
+                    &earlier[below.start..],
+                    stride,
+                );
+            }
+
+            let (earlier, w) = inverse.split_at_mut(rank * stride);
+            let w = &mut w[..(j + 1).next_multiple_of(8)];
+            w.fill(0.0);
+            for (band, w) in w.chunks_mut(BAND).enumerate() {
+                // The columns of earlier variables are zero this far down.
+                let first = kept.partition_point(|&i| i < band * BAND);
+                if first < rank {
+                    add_combination(
+                        simd,
+                        w,
+                        &row[first..],
+                        &earlier[first * stride + band * BAND..],
+                        stride,
+                    );
+                }
+            }
+            w[j] = 1.0;
+            if column[j] > Whitening::TOLERANCE * dot(simd, w, w) {
+                let factor = column[j].sqrt().recip();
+                column[below].iter_mut().for_each(|entry| *entry *= factor);
+                w.iter_mut().for_each(|entry| *entry *= factor);
                 kept.push(j);
             }
         }
-        inverse.truncate(p, kept.len());
-        Whitening { matrix: inverse, kept }
+        let matrix = MatRef::from_column_major_slice(inverse, stride, p).get(..p, ..kept.len());
+        is_finite.then(|| Whitening { matrix: matrix.to_owned(), kept })
     }
 }

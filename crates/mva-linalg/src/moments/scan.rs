@@ -1,9 +1,10 @@
 //! One pass over a matrix with any strides, feeding each row to the accumulator of its class.
 
-use faer::MatRef;
+use faer::{MatMut, MatRef};
 use pulp::{Simd, WithSimd};
 
 use super::accumulator::{Accumulator, Plan};
+use crate::layout::copy_to_columns;
 use crate::lookahead::Lookahead;
 use crate::simd::dispatch;
 use crate::threads::blocks;
@@ -26,7 +27,9 @@ pub(super) fn scan(
     for rows in blocks(0..n, block_rows) {
         let mut block = x.get(rows.clone(), ..);
         if block.col_stride() != 1 {
-            transpose(block, &mut staging);
+            let target =
+                MatMut::from_column_major_slice_mut(&mut staging[..rows.len() * p], p, rows.len());
+            copy_to_columns(block.transpose(), target);
             block = MatRef::from_row_major_slice(&staging[..rows.len() * p], rows.len(), p);
         }
         if let Some(codes) = codes {
@@ -42,37 +45,6 @@ pub(super) fn scan(
         }
     }
     accumulators
-}
-
-/// Copies a block into row-major order, a few columns at a time.
-fn transpose(x: MatRef<'_, f64>, target: &mut [f64]) {
-    let p = x.ncols();
-    let mut first = 0;
-    while first < p {
-        first += match p - first {
-            8.. => transpose_columns::<8>(x, first, target),
-            4.. => transpose_columns::<4>(x, first, target),
-            2.. => transpose_columns::<2>(x, first, target),
-            _ => transpose_columns::<1>(x, first, target),
-        };
-    }
-}
-
-#[allow(unsafe_code)]
-fn transpose_columns<const COUNT: usize>(
-    x: MatRef<'_, f64>,
-    first: usize,
-    target: &mut [f64],
-) -> usize {
-    let (n, p) = x.shape();
-    let columns: [_; COUNT] = std::array::from_fn(|j| x.col(first + j).as_ptr());
-    for (i, row) in target.chunks_exact_mut(p).take(n).enumerate() {
-        let offset = i as isize * x.row_stride();
-        // SAFETY: i < n, so this is entry i of one of the columns of x.
-        let entries = columns.map(|column| unsafe { *column.offset(offset) });
-        row[first..first + COUNT].copy_from_slice(&entries);
-    }
-    COUNT
 }
 
 /// Gives an accumulator its rows of a block whose rows are contiguous.
