@@ -16,6 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 
 T = TypeVar("T")
 
+WARM_UP = 0.4
+
 Answer = Mapping[str, ArrayLike]
 """Named numbers. A matrix is read row by row."""
 
@@ -53,6 +55,7 @@ class Case:
             if runs == 1:
                 marker.unlink()
             enough = repeat["seconds"] * (5 if runs == 1 else 1)
+            enough = max(enough, WARM_UP if runs < 5 else 0)
             if runs >= repeat["runs"] or end - begun >= enough:
                 return result
             del result

@@ -41,6 +41,9 @@ pub(crate) struct Response {
     pub(crate) answer: BTreeMap<String, Vec<Option<f64>>>,
 }
 
+/// Seconds within which a call is always made five times: the allocator takes a few to settle.
+const WARM_UP: f64 = 0.4;
+
 /// Every side repeats its call until either bound is reached, and reports the best time. A first
 /// call that took under five times `seconds` is always repeated, since it also paid for fresh memory.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -65,7 +68,11 @@ impl Repeat {
             if runs == 1 {
                 after_first();
             }
-            let enough = if runs == 1 { 5.0 * self.seconds } else { self.seconds };
+            let enough = match runs {
+                1 => (5.0 * self.seconds).max(WARM_UP),
+                2..5 => self.seconds.max(WARM_UP),
+                _ => self.seconds,
+            };
             if runs >= self.runs || begun.elapsed().as_secs_f64() >= enough {
                 return Ok((best, result));
             }

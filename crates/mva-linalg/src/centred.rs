@@ -6,8 +6,8 @@ use faer::reborrow::{IntoConst, Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef};
 use mva_core::DataError;
 
+use crate::gram::cross_product_of_blocks;
 use crate::lookahead::Lookahead;
-use crate::product::cross_product_of_blocks;
 use crate::rows::for_each_part;
 use crate::simd::{dispatch, vectorized};
 use crate::thin::{PANEL, ScatterTimes};

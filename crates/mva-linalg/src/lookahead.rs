@@ -48,6 +48,11 @@ impl Lookahead {
         }
     }
 
+    /// Fetches nothing.
+    pub(crate) fn none() -> Self {
+        Self::new(MatRef::from_row_major_slice(&[], 0, 0), 1)
+    }
+
     #[inline(always)]
     pub(crate) fn step(&mut self) {
         if self.runs_left == 0 {

@@ -4,6 +4,7 @@
 use faer::Mat;
 use mva_core::DataError;
 
+use crate::lookahead::LINE;
 use crate::{map_parts, threads_for};
 
 const HUGE_PAGE: usize = 2 << 20;
@@ -86,6 +87,27 @@ unsafe fn new_matrix(
     Ok(matrix)
 }
 
+/// Numbers that start on a cache line, so that no vector straddles two.
+#[derive(Default)]
+pub(crate) struct Aligned {
+    storage: Vec<f64>,
+    start: usize,
+}
+
+impl Aligned {
+    pub(crate) fn zeros(len: usize) -> Self {
+        let mut storage = vec![0.0; len + LINE];
+        advise_huge_pages(storage.as_mut_ptr(), len);
+        Self { start: storage.as_ptr().align_offset(8 * LINE).min(LINE), storage }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&mut self) -> &mut [f64] {
+        let len = self.storage.len() - LINE;
+        &mut self.storage[self.start..][..len]
+    }
+}
+
 /// The entries of a matrix, if its rows lie one after another in memory.
 pub fn as_row_major_slice(x: faer::MatRef<'_, f64>) -> Option<&[f64]> {
     let (n, p) = x.shape();
@@ -107,7 +129,7 @@ fn physical_memory() -> u128 {
 }
 
 /// Faulting in 4 KB pages takes longer than computing most results that are stored in them.
-pub(crate) fn advise_huge_pages(start: *mut f64, len: usize) {
+fn advise_huge_pages(start: *mut f64, len: usize) {
     let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
     let bytes = (8 * len).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
     if bytes > 0 {

@@ -1,14 +1,11 @@
 //! Matrix products. They take any strides, and use threads only where that pays.
 
-use std::ops::Range;
-
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::reborrow::ReborrowMut;
+use faer::reborrow::{IntoConst, ReborrowMut};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
-use mva_core::DataError;
 
-use crate::threads::{blocks, par_for, parts_and_par};
-use crate::{map_parts, zeroed_matrix};
+use crate::layout::copy_to_columns;
+use crate::threads::{blocks, par_for};
 
 fn par_for_product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Par {
     // A thin product is bound by reading its larger factor, not by arithmetic.
@@ -52,49 +49,25 @@ fn multiply_on(
 /// The exactly symmetric product `a′a`.
 pub fn cross_product(a: MatRef<'_, f64>) -> Mat<f64> {
     let mut result = Mat::zeros(a.ncols(), a.ncols());
-    add_lower_cross_product(par_for_product(a.transpose(), a), result.as_mut(), a);
+    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    let par = par_for_product(a.transpose(), a);
+    triangular::matmul(result.as_mut(), lower, Accum::Add, a.transpose(), full, a, full, 1.0, par);
     mirror_lower(result.as_mut());
     result
-}
-
-/// Writes a range of the rows of some matrix to a buffer.
-type Rows<'a> = dyn Fn(Range<usize>, &mut Vec<f64>) -> MatRef<'_, f64> + Sync + 'a;
-
-/// The cross-product, described as `what`, of an n × p matrix that is formed a block at a time.
-pub(crate) fn cross_product_of_blocks(
-    (n, p): (usize, usize),
-    what: &str,
-    block: &Rows<'_>,
-) -> Result<Mat<f64>, DataError> {
-    const BLOCK_ROWS: usize = 384;
-    // Each part has a sum of its own, so there are no more of them than the matrix has room for.
-    let (parts, par) = parts_and_par(n * p * p.max(16) / 2, n / p.max(1));
-    let sums = map_parts(n, parts, |part| {
-        let (mut sum, mut buffer) = (zeroed_matrix(p, p, what)?, Vec::new());
-        for rows in blocks(part, BLOCK_ROWS) {
-            add_lower_cross_product(par, sum.as_mut(), block(rows, &mut buffer));
-        }
-        Ok(sum)
-    });
-    let sums: Vec<_> = sums.into_iter().collect::<Result<_, DataError>>()?;
-    let mut sum = sums.into_iter().reduce(|total, sum| total + sum).unwrap_or_else(Mat::new);
-    mirror_lower(sum.as_mut());
-    Ok(sum)
-}
-
-/// Adds `a′a` to the lower triangle of `target`.
-pub(crate) fn add_lower_cross_product(par: Par, target: MatMut<'_, f64>, a: MatRef<'_, f64>) {
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(target, lower, Accum::Add, a.transpose(), full, a, full, 1.0, par);
 }
 
 /// Copies the lower triangle onto the upper, in strips that stay in cache.
 pub(crate) fn mirror_lower(mut a: MatMut<'_, f64>) {
     for strip in blocks(0..a.nrows(), 16) {
-        for j in strip.start..a.ncols() {
-            for i in strip.start..strip.end.min(j) {
-                *a.rb_mut().get_mut(i, j) = a[(j, i)];
-            }
+        let rest = a.rb_mut().get_mut(strip.start.., strip.start..);
+        let (mut corner, right, below, _) = rest.split_at_mut(strip.len(), strip.len());
+        for (i, j) in (1..strip.len()).flat_map(|j| (0..j).map(move |i| (i, j))) {
+            corner[(i, j)] = corner[(j, i)];
+        }
+        match right.row_stride() {
+            _ if right.ncols() == 0 => {}
+            1 => copy_to_columns(below.into_const().transpose(), right),
+            _ => copy_to_columns(below.into_const(), right.transpose_mut()),
         }
     }
 }

@@ -6,8 +6,8 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef};
 use mva_core::DataError;
 
+use crate::gram::cross_product_of_blocks;
 use crate::lookahead::is_row_major;
-use crate::product::cross_product_of_blocks;
 use crate::simd::{dispatch, vectorized};
 use crate::thin::{PANEL, ScatterTimes};
 use crate::threads::blocks;

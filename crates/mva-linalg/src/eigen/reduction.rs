@@ -10,6 +10,7 @@ use mva_core::DataError;
 use pulp::{Simd, WithSimd};
 
 use super::tridiagonal::Tridiagonal;
+use crate::layout::copy_to_columns;
 use crate::lookahead::LINE;
 use crate::rows::for_each_part;
 use crate::simd::{add_scaled, dispatch, dot, vectorized};
@@ -26,7 +27,7 @@ pub(super) fn padded_upper(a: MatRef<'_, f64>) -> Result<Mat<f64>, DataError> {
     let mut upper = zeroed_matrix(padded, padded, "the eigendecomposition")?;
     for strip in blocks(0..n, LINE) {
         let left = a.get(strip.clone(), ..strip.start);
-        upper.get_mut(..strip.start, strip.clone()).copy_from(left.transpose());
+        copy_to_columns(left.transpose(), upper.get_mut(..strip.start, strip.clone()));
         for (i, j) in strip.clone().flat_map(|j| strip.clone().map(move |i| (i, j))) {
             upper[(i, j)] = a[(i.max(j), i.min(j))];
         }

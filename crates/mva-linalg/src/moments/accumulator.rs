@@ -9,16 +9,12 @@ use faer::{MatRef, Par, RowRef};
 use mva_core::{DataError, Names};
 use pulp::Simd;
 
-use super::kernel::{Panel, STEP_ROWS};
 use super::{ColumnMoments, Moments};
 use crate::lookahead::{LINE, Lookahead};
-use crate::memory::advise_huge_pages;
-use crate::product::mirror_lower;
+use crate::memory::Aligned;
+use crate::panel::{CACHED, Panel, STEP_ROWS, sums_stride, symmetric};
 use crate::simd::prefetch;
 use crate::{as_row_major_slice, zeroed_matrix};
-
-/// Past this many variables the sums leave the second cache, and a deeper panel visits them less.
-const CACHED: usize = 300;
 
 /// Which products an accumulator keeps, and how its buffers are shaped.
 #[derive(Clone, Copy, Debug)]
@@ -40,11 +36,9 @@ pub(super) enum Products {
 impl Plan {
     /// For `n` rows of `p` variables, spread over `classes` accumulators.
     pub(super) fn new(n: usize, p: usize, classes: usize, products: Products) -> Self {
-        // Rows that are a power of two apart would compete for the same few sets of the cache.
-        let lines = p.div_ceil(LINE).max(1);
-        let stride = LINE * if lines.is_multiple_of(4) { lines + 1 } else { lines };
+        let stride = sums_stride(p);
         let panel_rows = match products {
-            Products::Cross(_) if p > CACHED => 256,
+            Products::Cross(_) if classes == 1 || p > CACHED => Panel::deepest(p),
             Products::Cross(_) => ((1 << 16) / (classes * stride)).clamp(48, 128),
             Products::Squares => (4096 / stride).clamp(16, 128),
         };
@@ -66,30 +60,8 @@ impl Plan {
         rows / STEP_ROWS * tiles
     }
 
-    /// An odd number of lines, for the cache's sake, with room for the sum of the rows.
     fn slab_len(self) -> usize {
-        ((self.panel_rows + 1) | 1) * LINE
-    }
-}
-
-/// Numbers that start on a cache line, so that no vector straddles two.
-#[derive(Default)]
-struct Aligned {
-    storage: Vec<f64>,
-    start: usize,
-}
-
-impl Aligned {
-    fn zeros(len: usize) -> Self {
-        let mut storage = vec![0.0; len + LINE];
-        advise_huge_pages(storage.as_mut_ptr(), len);
-        Self { start: storage.as_ptr().align_offset(8 * LINE).min(LINE), storage }
-    }
-
-    #[inline(always)]
-    fn get(&mut self) -> &mut [f64] {
-        let len = self.storage.len() - LINE;
-        &mut self.storage[self.start..][..len]
+        Panel::slab_len(self.panel_rows)
     }
 }
 
@@ -202,7 +174,7 @@ impl Accumulator {
     /// Merges the rows that wait in the panel.
     #[inline(always)]
     pub(super) fn flush<S: Simd>(&mut self, simd: S, ahead: &mut Lookahead) {
-        let (Plan { p, stride, products, .. }, rows) = (self.plan, self.waiting);
+        let (Plan { p, products, .. }, rows) = (self.plan, self.waiting);
         if rows == 0 {
             return;
         }
@@ -224,11 +196,8 @@ impl Accumulator {
                     (0..LINE).for_each(|j| sums[j] += squares[j]);
                 }
             }
-            Products::Cross(Par::Seq) => {
-                Panel { numbers, slab_len, p, rows }.add_to(simd, sums, stride, ahead)
-            }
-            Products::Cross(_) => {
-                Panel { numbers, slab_len, p, rows }.add_in_parallel(sums, stride)
+            Products::Cross(par) => {
+                Panel { numbers, slab_len, p, rows }.add_to(simd, sums, par, ahead)
             }
         }
     }
@@ -274,14 +243,11 @@ impl Accumulator {
 
     /// The moments of a flushed accumulator that kept the cross-products.
     pub(super) fn moments(mut self, variables: Names) -> Result<Moments, DataError> {
-        let Plan { p, stride, .. } = self.plan;
-        let mut scatter = zeroed_matrix(p, p, "the cross-products of the variables")?;
-        if self.merged > 0 {
-            let sums = MatRef::from_column_major_slice(&self.sums.get()[..p * stride], stride, p);
-            scatter.copy_from(sums.get(..p, ..));
-            // The kernel's row-major lower triangle is this view's upper one.
-            mirror_lower(scatter.transpose_mut());
-        }
+        let (p, what) = (self.plan.p, "the cross-products of the variables");
+        let scatter = match self.merged {
+            0 => zeroed_matrix(p, p, what)?,
+            _ => symmetric(self.sums.get(), p, what)?,
+        };
         Ok(Moments { columns: self.columns(variables), scatter })
     }
 }

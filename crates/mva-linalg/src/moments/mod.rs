@@ -4,7 +4,6 @@ mod accumulator;
 mod classes;
 mod columns;
 mod combine;
-mod kernel;
 #[cfg(feature = "serde")]
 mod saved;
 mod scan;

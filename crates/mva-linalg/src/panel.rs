@@ -1,15 +1,21 @@
 //! The register kernel that adds a panel's cross-products to one triangle.
 #![allow(unsafe_code)]
 
-use faer::MatRef;
+use faer::{Mat, Par};
+use mva_core::DataError;
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use crate::lookahead::{LINE, Lookahead};
+use crate::product::mirror_lower;
 use crate::simd::{dispatch, prefetch};
+use crate::zeroed_matrix;
+
+/// Past this many variables the sums leave the second cache, and a deeper panel visits them less.
+pub(crate) const CACHED: usize = 300;
 
 /// A tile steps the lookahead once for this many rows.
-pub(super) const STEP_ROWS: usize = 8;
+pub(crate) const STEP_ROWS: usize = 8;
 
 /// The width of a tile in vectors: with its rows, it takes three quarters of the registers.
 const TILE_VECTORS: usize = 3;
@@ -19,39 +25,67 @@ const BAND: usize = 192;
 
 /// Rows of `p` variables, cut into slabs of [`LINE`] variables so that a tile reads memory in order.
 #[derive(Clone, Copy)]
-pub(super) struct Panel<'a> {
-    pub(super) numbers: &'a [f64],
-    pub(super) slab_len: usize,
-    pub(super) p: usize,
+pub(crate) struct Panel<'a> {
+    pub(crate) numbers: &'a [f64],
+    pub(crate) slab_len: usize,
+    pub(crate) p: usize,
     /// The rows whose products are added. Those of the row after them are subtracted.
-    pub(super) rows: usize,
+    pub(crate) rows: usize,
+}
+
+/// The length of a row of the sums. Rows that are a power of two apart would compete for the same
+/// few sets of the cache.
+pub(crate) fn sums_stride(p: usize) -> usize {
+    let lines = p.div_ceil(LINE).max(1);
+    LINE * if lines.is_multiple_of(4) { lines + 1 } else { lines }
+}
+
+/// The whole matrix, described as `what`, of which panels have summed one triangle.
+pub(crate) fn symmetric(sums: &[f64], p: usize, what: &str) -> Result<Mat<f64>, DataError> {
+    let (stride, mut matrix) = (sums_stride(p), zeroed_matrix(p, p, what)?);
+    for j in 0..p {
+        matrix.col_as_slice_mut(j)[..=j].copy_from_slice(&sums[j * stride..][..=j]);
+    }
+    mirror_lower(matrix.transpose_mut());
+    Ok(matrix)
 }
 
 impl Panel<'_> {
-    /// Updates the row-major `sums`, whose rows have `stride` numbers. The lower triangle is
-    /// complete; above it lies scratch.
+    /// The most rows worth taking at a time.
+    pub(crate) fn deepest(p: usize) -> usize {
+        if p > CACHED { 256 } else { 128 }
+    }
+
+    /// An odd number of lines, for the cache's sake, with room for the row that is subtracted.
+    pub(crate) fn slab_len(rows: usize) -> usize {
+        ((rows + 1) | 1) * LINE
+    }
+
+    /// Updates the row-major `sums`. The lower triangle is complete; above it lies scratch.
     #[inline(always)]
-    pub(super) fn add_to<S: Simd>(
+    pub(crate) fn add_to<S: Simd>(
         self,
         simd: S,
         sums: &mut [f64],
-        stride: usize,
+        par: Par,
         ahead: &mut Lookahead,
     ) {
+        let stride = sums_stride(self.p);
+        if par != Par::Seq {
+            return self.add_in_parallel(sums, stride);
+        }
         for (index, sums) in sums.chunks_mut(BAND * stride).enumerate() {
             Band { panel: self, first: index * BAND, sums, stride, ahead }.with_simd(simd);
         }
     }
 
-    /// The same on all threads.
-    pub(super) fn add_in_parallel(self, sums: &mut [f64], stride: usize) {
+    fn add_in_parallel(self, sums: &mut [f64], stride: usize) {
         const ROWS: usize = 48;
-        sums.par_chunks_mut(ROWS * stride).enumerate().rev().with_max_len(1).for_each(
-            |(index, sums)| {
-                let ahead = &mut Lookahead::new(MatRef::from_row_major_slice(&[], 0, 0), 1);
-                dispatch(Band { panel: self, first: index * ROWS, sums, stride, ahead });
-            },
-        );
+        let bands = sums.par_chunks_mut(ROWS * stride).enumerate().rev().with_max_len(1);
+        bands.for_each(|(index, sums)| {
+            let ahead = &mut Lookahead::none();
+            dispatch(Band { panel: self, first: index * ROWS, sums, stride, ahead });
+        });
     }
 
     /// Where a variable's first value is, if its slab holds all the rows.
