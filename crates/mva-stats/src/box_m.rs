@@ -2,7 +2,7 @@
 
 use mva_core::summary::{Format, Summary, Table, number};
 use mva_core::{Classes, Data, Names};
-use mva_linalg::{ClassMoments, Moments};
+use mva_linalg::{ClassMoments, Moments, map_parts, threads_for};
 
 use crate::error::{check_classes, check_rows};
 use crate::{ChiSquaredTest, Error, Warning, rank};
@@ -54,14 +54,21 @@ pub fn box_m_from_moments(moments: &ClassMoments) -> Result<BoxM, Error> {
     let pooled_log_determinant = pooled.log_determinant() - p * df.ln();
 
     let log_determinant = |class: &Moments| {
-        let class = class.select(pooled.kept());
+        let narrowed = (!pooled.is_full_rank()).then(|| class.select(pooled.kept()));
+        let class = narrowed.as_ref().unwrap_or(class);
         class.columns().standard_deviations()?;
         let whitening = rank::full(class.scatter(), class.variables())?;
         Ok::<_, Error>(whitening.log_determinant() - p * (class.n() as f64 - 1.0).ln())
     };
+    let threads = threads_for(sizes.len() * pooled.rank().pow(2) * (pooled.rank() + 50));
+    let parts = map_parts(sizes.len(), threads, |own| {
+        moments.by_class()[own].iter().map(log_determinant).collect::<Vec<_>>()
+    });
     let (mut m, mut reciprocals, mut log_determinants) = (0.0, -1.0 / df, Vec::new());
-    for (name, class) in classes.iter().zip(moments.by_class()) {
-        let own = log_determinant(class).map_err(|error| error.in_class(name))?;
+    for ((name, class), own) in
+        classes.iter().zip(moments.by_class()).zip(parts.into_iter().flatten())
+    {
+        let own = own.map_err(|error| error.in_class(name))?;
         m += (class.n() - 1) as f64 * (pooled_log_determinant - own);
         reciprocals += 1.0 / (class.n() - 1) as f64;
         log_determinants.push(own);

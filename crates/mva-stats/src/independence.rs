@@ -1,9 +1,14 @@
 //! Pearson's χ² test of independence in a table of counts.
 
-use mva_core::faer::Mat;
+use mva_core::faer::reborrow::ReborrowMut;
+use mva_core::faer::{Mat, MatMut, MatRef};
 use mva_core::summary::{Format, Summary, Table};
 use mva_core::{Classes, Data, Names};
-use mva_linalg::{Margins, NO_INERTIA, Residuals, adjusted_residual, zeroed_matrix};
+use mva_linalg::layout::copy_to_columns;
+use mva_linalg::simd::pulp::{Simd, WithSimd};
+use mva_linalg::simd::{dispatch, dot};
+use mva_linalg::{Margins, NO_INERTIA, adjusted_residual, threads_for, zeroed_matrix};
+use rayon::prelude::*;
 
 use crate::{ChiSquaredTest, Error, Warning};
 
@@ -68,21 +73,28 @@ fn of_table(table: &Data<'_>) -> Result<Independence, Error> {
         return Err(Error::SmallTable { rows: r, columns: c });
     }
 
-    let counts = Mat::from_fn(r, c, |i, j| counts[(rows[i], columns[j])]);
-    let sums = Margins::of_counts(counts.as_ref());
-    let (total, scaled) = (sums.total(), Residuals::new(counts.as_ref(), &sums));
-    let inertia = scaled.square_sums().total();
+    let narrowed = (r < table.n() || c < table.p())
+        .then(|| Mat::from_fn(r, c, |i, j| counts[(rows[i], columns[j])]));
+    let counts = narrowed.as_ref().map_or(counts, Mat::as_ref);
+    let sums = if narrowed.is_some() { Margins::of_counts(counts) } else { sums };
+    let total = sums.total();
+    let (down, across) = (&Side::new(&sums.rows, total), &Side::new(&sums.columns, total));
+    let mut residuals = zeroed_matrix(r, c, "the residuals")?;
+    let adjust = |(part, residuals): (usize, MatMut<'_, f64>)| {
+        dispatch(Adjust { counts, first: part * STRIP, down, across, total, residuals })
+    };
+    let parts: Vec<_> = match threads_for(8 * r * c) {
+        1 => (0..c.div_ceil(STRIP))
+            .map(|part| {
+                adjust((part, residuals.get_mut(.., part * STRIP..c.min((part + 1) * STRIP))))
+            })
+            .collect(),
+        _ => residuals.par_col_chunks_mut(STRIP).enumerate().map(adjust).collect(),
+    };
+    let inertia: f64 = parts.iter().map(|part| part.inertia).sum();
     let statistic = if inertia < NO_INERTIA { 0.0 } else { total * inertia };
-    let mut residuals = scaled.to_matrix()?;
-    let mut is_whole = true;
-    for (j, column) in sums.columns.iter().enumerate() {
-        for (i, row) in sums.rows.iter().enumerate() {
-            is_whole &= counts[(i, j)].fract() == 0.0;
-            let pearson = residuals[(i, j)] * total.sqrt();
-            residuals[(i, j)] = adjusted_residual(pearson, row / total, column / total);
-        }
-    }
-    if !residuals.is_all_finite() {
+    let is_whole = parts.iter().all(|part| part.is_whole);
+    if !parts.iter().all(|part| part.is_finite) {
         return Err(table.explain_not_finite().into());
     }
 
@@ -97,11 +109,80 @@ fn of_table(table: &Data<'_>) -> Result<Independence, Error> {
         test: ChiSquaredTest::new(statistic, ((r - 1) * (c - 1)) as f64)?,
         total,
         cramers_v: (statistic / total / (r.min(c) - 1) as f64).sqrt(),
-        rows: rows.iter().map(|&i| table.label(i)).collect(),
-        columns: table.variables().select(&columns),
+        rows: match table.labels() {
+            Some(labels) if empty_rows.is_empty() => labels.clone(),
+            _ => Vec::from_iter(rows.iter().map(|&i| table.label(i))).into(),
+        },
+        columns: match empty_columns.is_empty() {
+            true => table.variables().clone(),
+            false => table.variables().select(&columns),
+        },
         residuals,
         warnings: warnings.into_iter().flatten().collect(),
     })
+}
+
+/// The columns that are taken at a time.
+const STRIP: usize = 16;
+
+/// For each row or column: 1/√sum, √mass, and what adjusts its residuals.
+struct Side {
+    scales: Vec<f64>,
+    roots: Vec<f64>,
+    adjustments: Vec<f64>,
+}
+
+impl Side {
+    fn new(sums: &[f64], total: f64) -> Self {
+        Self {
+            scales: sums.iter().map(|sum| sum.sqrt().recip()).collect(),
+            roots: sums.iter().map(|sum| (sum / total).sqrt()).collect(),
+            adjustments: sums.iter().map(|sum| adjusted_residual(1.0, sum / total, 0.0)).collect(),
+        }
+    }
+}
+
+/// Writes the adjusted residuals of some columns, from the `first` on, in one pass.
+struct Adjust<'a, 'b> {
+    counts: MatRef<'a, f64>,
+    first: usize,
+    down: &'a Side,
+    across: &'a Side,
+    total: f64,
+    residuals: MatMut<'b, f64>,
+}
+
+struct Adjusted {
+    inertia: f64,
+    is_whole: bool,
+    is_finite: bool,
+}
+
+impl WithSimd for Adjust<'_, '_> {
+    type Output = Adjusted;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Adjusted {
+        let Self { counts, first, down, across, total, mut residuals } = self;
+        copy_to_columns(counts.subcols(first, residuals.ncols()), residuals.rb_mut());
+        let mut residuals = residuals.try_as_col_major_mut().expect("they are stored by column");
+        let (mut inertia, mut is_whole, mut is_finite) = (0.0, true, true);
+        for j in first..first + residuals.ncols() {
+            let cells = residuals.rb_mut().col_mut(j - first).as_slice_mut();
+            let (own_scale, own_root) = (across.scales[j], across.roots[j]);
+            for ((cell, scale), root) in cells.iter_mut().zip(&down.scales).zip(&down.roots) {
+                is_whole &= cell.trunc() == *cell;
+                *cell = *cell * scale * own_scale - root * own_root;
+            }
+            inertia += dot(simd, cells, cells);
+            let own = total.sqrt() * across.adjustments[j];
+            for (cell, adjustment) in cells.iter_mut().zip(&down.adjustments) {
+                *cell *= adjustment * own;
+                is_finite &= cell.is_finite();
+            }
+        }
+        Adjusted { inertia, is_whole, is_finite }
+    }
 }
 
 impl Independence {

@@ -7,22 +7,17 @@ use std::ops::Range;
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{Classes, Data, DataError, Names};
-use mva_linalg::simd::vectorized;
-use mva_linalg::{
-    ClassMoments, ColumnMoments, Moments, map_parts, map_row_blocks, product, threads_for,
-};
+use mva_linalg::elementary::exp;
+use mva_linalg::simd::dispatch;
+use mva_linalg::simd::pulp::{Scalar, Simd, WithSimd};
+use mva_linalg::{ClassMoments, ColumnMoments, Moments, map_parts, product, threads_for};
 
-use super::{explain, ln_ratio};
+use super::powers::{ln_ratio, transformed};
 use crate::{Error, rank};
 
 const GREATEST_POWER: f64 = 5.0;
 /// With |λu| below this, no square of y overflows.
 const GREATEST_EXPONENT: f64 = 300.0;
-
-/// (exp(λu) − 1)/λ.
-pub(super) fn power(u: f64, lambda: f64) -> f64 {
-    if lambda == 0.0 { u } else { (lambda * u).exp_m1() / lambda }
-}
 
 /// The logarithms of the data about their geometric means.
 pub(super) struct Logs<'a> {
@@ -49,22 +44,13 @@ impl<'a> Logs<'a> {
         let (x, p) = (data.values(), data.p());
         labels.map_or(Ok(()), |labels| labels.check_rows(data.n()))?;
         let first: Vec<f64> = x.row(0).iter().copied().collect();
-        let mut u = map_row_blocks(data, &vec![0.0; p], p, 256 * p, &|_, block, result| {
-            for (j, column) in result.col_iter_mut().enumerate() {
-                column
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(i, u)| *u = ln_ratio(block[(i, j)], first[j]));
-            }
-        })?;
-        if first.iter().any(|&x| x <= 0.0) || !u.is_all_finite() {
-            return Err(explain(data));
-        }
+        let scales: Vec<_> = first.iter().map(|&origin| [origin, 0.0, 1.0]).collect();
+        let mut u = transformed(data, &vec![0.0; p], &scales)?;
         let columns = ColumnMoments::new(Data::from(&u).with_variables(data.variables())?)?;
         let (mut origins, mut bounds, mut drifts) = (Vec::new(), Vec::new(), Vec::new());
         for (j, mean) in columns.means().iter().enumerate() {
             let origin = first[j] * mean.exp();
-            let (shift, mut largest) = (ln_ratio(origin, first[j]), 0.0f64);
+            let (shift, mut largest) = (ln_ratio::<Scalar>(origin, first[j]), 0.0f64);
             for u in u.col_as_slice_mut(j) {
                 *u -= shift;
                 largest = largest.max(u.abs());
@@ -140,7 +126,8 @@ impl<'a> Logs<'a> {
                 let mut targets: Vec<_> = buffer.chunks_exact_mut(rows.len()).collect();
                 for (k, j) in columns.clone().enumerate() {
                     let targets = [k, p + k, 2 * p + k].map(|k| std::mem::take(&mut targets[k]));
-                    fill(&self.u.col_as_slice(j)[rows.clone()], lambdas[k], targets);
+                    let u = &self.u.col_as_slice(j)[rows.clone()];
+                    dispatch(Fill { u, lambda: lambdas[k], targets });
                 }
                 let block =
                     Data::from_column_major(&buffer, rows.len(), 3 * p)?.with_variables(&names)?;
@@ -159,29 +146,32 @@ impl<'a> Logs<'a> {
 }
 
 /// Writes y and its first two derivatives in λ, which are uᵏ⁺¹·φₖ(λu) for φₖ(t) = ∫₀¹ sᵏeᵗˢ ds.
-fn fill(u: &[f64], lambda: f64, [values, slopes, curvatures]: [&mut [f64]; 3]) {
-    // 1/(m!(m + 3)), highest order first: the series of φ₂.
-    const SERIES: [f64; 7] =
-        [1.0 / 6480.0, 1.0 / 960.0, 1.0 / 168.0, 1.0 / 36.0, 1.0 / 10.0, 1.0 / 4.0, 1.0 / 3.0];
-    values.iter_mut().zip(u).for_each(|(value, u)| *value = (lambda * u).exp());
-    vectorized(
-        #[inline(always)]
-        || {
-            for (((&u, value), slope), curvature) in
-                u.iter().zip(values).zip(slopes).zip(curvatures)
-            {
-                // φₖ = (eᵗ − kφₖ₋₁)/t cancels near t = 0, where it is run downwards instead.
-                let (t, exp) = (lambda * u, *value);
-                let (is_small, inverse) = (t.abs() < 0.05, t.recip());
-                let down_2 = SERIES.iter().fold(0.0, |sum, term| sum * t + term);
-                let down_1 = 0.5 * (exp - t * down_2);
-                let up_0 = (exp - 1.0) * inverse;
-                let up_1 = (exp - up_0) * inverse;
-                *value = u * if is_small { exp - t * down_1 } else { up_0 };
-                *slope = u * u * if is_small { down_1 } else { up_1 };
-                *curvature =
-                    u * u * u * if is_small { down_2 } else { (exp - 2.0 * up_1) * inverse };
-            }
-        },
-    );
+struct Fill<'a> {
+    u: &'a [f64],
+    lambda: f64,
+    targets: [&'a mut [f64]; 3],
+}
+
+impl WithSimd for Fill<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        // 1/(m!(m + 3)), highest order first: the series of φ₂.
+        const SERIES: [f64; 7] =
+            [1.0 / 6480.0, 1.0 / 960.0, 1.0 / 168.0, 1.0 / 36.0, 1.0 / 10.0, 1.0 / 4.0, 1.0 / 3.0];
+        let Self { u, lambda, targets: [values, slopes, curvatures] } = self;
+        for (((&u, value), slope), curvature) in u.iter().zip(values).zip(slopes).zip(curvatures) {
+            // φₖ = (eᵗ − kφₖ₋₁)/t cancels near t = 0, where it is run downwards instead.
+            let (t, exp) = (lambda * u, exp::<S>(lambda * u));
+            let (is_small, inverse) = (t.abs() < 0.05, t.recip());
+            let down_2 = SERIES.iter().fold(0.0, |sum, term| sum * t + term);
+            let down_1 = 0.5 * (exp - t * down_2);
+            let up_0 = (exp - 1.0) * inverse;
+            let up_1 = (exp - up_0) * inverse;
+            *value = u * if is_small { exp - t * down_1 } else { up_0 };
+            *slope = u * u * if is_small { down_1 } else { up_1 };
+            *curvature = u * u * u * if is_small { down_2 } else { (exp - 2.0 * up_1) * inverse };
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Box–Cox power transformations, fitted by maximum likelihood.
 
 mod likelihood;
+mod powers;
 #[cfg(feature = "serde")]
 mod saved;
 mod search;
@@ -8,9 +9,10 @@ mod search;
 use mva_core::faer::Mat;
 use mva_core::summary::{Format, Summary, Table};
 use mva_core::{Classes, Data, Names};
-use mva_linalg::{map_parts, map_row_blocks, threads_for};
+use mva_linalg::{map_parts, threads_for};
 
-use self::likelihood::{Logs, power};
+use self::likelihood::Logs;
+use self::powers::transformed;
 use self::search::maximise;
 use crate::error::check_rows;
 use crate::{ChiSquaredTest, Error, Warning};
@@ -159,17 +161,9 @@ impl BoxCox {
 
     /// Transforms rows of positive values.
     pub fn transform<'a>(&self, data: impl Into<Data<'a>>) -> Result<Mat<f64>, Error> {
-        let (data, p) = (data.into(), self.lambdas.len());
+        let data = data.into();
         data.check_variables(&self.variables)?;
-        let result = map_row_blocks(&data, &vec![0.0; p], p, 256 * p, &|_, block, result| {
-            for (j, column) in result.col_iter_mut().enumerate() {
-                let [origin, shift, factor] = self.scales[j];
-                for (i, y) in column.iter_mut().enumerate() {
-                    *y = (power(ln_ratio(block[(i, j)], origin), self.lambdas[j]) - shift) * factor;
-                }
-            }
-        })?;
-        if result.is_all_finite() { Ok(result) } else { Err(explain(&data)) }
+        transformed(&data, &self.lambdas, &self.scales)
     }
 
     /// The powers, and the tests of simpler ones.
@@ -193,15 +187,6 @@ impl BoxCox {
 }
 
 display_summary!(BoxCox);
-
-/// ln(x/origin), with all its digits where x is near the origin. NaN unless x is positive.
-fn ln_ratio(x: f64, origin: f64) -> f64 {
-    match (x - origin) / origin {
-        excess if excess.abs() < 1e-3 => excess.ln_1p(),
-        _ if x > 0.0 => (x / origin).ln(),
-        _ => f64::NAN,
-    }
-}
 
 /// Why transformed values are not finite.
 fn explain(data: &Data<'_>) -> Error {

@@ -75,7 +75,7 @@ pub(super) fn tails(factors: &[Factor], ln_x: f64) -> Tails {
             break;
         }
     }
-    let tails = Tails::from_lower(ln_peak + (integral * STEP * width / (PI * saddle.s.abs())).ln());
+    let tails = Tails::from_lower(ln_peak, PI * saddle.s.abs() / (integral * STEP * width));
     if is_small { tails } else { tails.swapped() }
 }
 

@@ -1,127 +1,191 @@
-//! The incomplete gamma and beta functions.
+//! The incomplete gamma and beta functions, and their inverses.
 //!
-//! statrs serves where it is right: moderate shapes, and tails that do not underflow. Elsewhere
-//! its leading factor cancels, and its beta fraction stops after 140 terms without a word.
+//! A tail is a density over a continued fraction. statrs's density cancels at large shapes, and its
+//! beta fraction stops after 140 terms without a word.
 
 use std::f64::consts::{LN_2, TAU};
-use std::ops::RangeInclusive;
-
-use statrs::function::beta::checked_beta_reg;
-use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
 
 use super::stirling::real_remainder;
-use super::tails::Tails;
+use super::tails::{Goal, Local, Tails};
 
-const STATRS_SHAPES: RangeInclusive<f64> = 0.5..=5e3;
-const STATRS_TAILS: RangeInclusive<f64> = 1e-280..=1.0;
-
-/// A point x of (0, 1) and its complement y, each to full precision, with logarithms that hold
-/// even where they underflow.
+/// A point x of (0, 1) and its complement y, each to full precision.
 #[derive(Clone, Copy)]
 pub(super) struct Split {
     x: f64,
     y: f64,
-    ln_x: f64,
-    ln_y: f64,
+    /// The logarithm of the one that underflows, if either does.
+    ln_tiny: f64,
 }
 
 impl Split {
     /// The point with x : y = `left` : `right`.
     pub(super) fn in_ratio(left: f64, right: f64) -> Self {
         let sum = left + right;
-        let ln_sum = sum.ln();
-        Self { x: left / sum, y: right / sum, ln_x: left.ln() - ln_sum, ln_y: right.ln() - ln_sum }
+        let (x, y) = (left / sum, right / sum);
+        let underflows = x.min(y) < f64::MIN_POSITIVE;
+        Self { x, y, ln_tiny: if underflows { left.min(right).ln() - sum.ln() } else { 0.0 } }
     }
 
     /// The point with the negative logarithm `ln_x`.
     pub(super) fn from_ln(ln_x: f64) -> Self {
         let y = -ln_x.exp_m1();
-        Self { x: ln_x.exp(), y, ln_x, ln_y: y.ln() }
-    }
-
-    fn swapped(self) -> Self {
-        Self { x: self.y, y: self.x, ln_x: self.ln_y, ln_y: self.ln_x }
+        Self { x: ln_x.exp(), y, ln_tiny: ln_x.min(y.ln()) }
     }
 }
 
-/// The tails of the gamma distribution with shape `a` at half of `twice`, which may be subnormal.
-pub(super) fn half_gamma(a: f64, twice: f64) -> Tails {
-    let x = twice / 2.0;
-    let is_lower = x < a + 1.0;
-    let by_statrs = || if is_lower { checked_gamma_lr(a, x) } else { checked_gamma_ur(a, x) }.ok();
-    let ln_tail = trusted(&[a], by_statrs).unwrap_or_else(|| {
-        // xᵃe⁻ˣ/Γ(a) over the limits, as one shape grows, of the fraction in `ln_lower_beta`.
-        let deviance = deviance(a, x - a, twice.ln() - LN_2 - a.ln());
-        let ln_front = 0.5 * (a / TAU).ln() - real_remainder(a) - deviance;
-        let denominator = if is_lower {
-            fraction(a * (a - x + 1.0) / (a + 1.0), |m| {
+/// The gamma distribution with shape a, at half of its argument, which may be subnormal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct HalfGamma {
+    a: f64,
+    /// The logarithm of the density of ln x at its mode.
+    ln_peak: f64,
+}
+
+impl HalfGamma {
+    pub(super) fn new(a: f64) -> Self {
+        Self { a, ln_peak: 0.5 * (a / TAU).ln() - real_remainder(a) }
+    }
+
+    /// xᵃe⁻ˣ/Γ(a) over the limits, as one shape grows, of the fraction in [`lower_beta`].
+    pub(super) fn tails(&self, twice: f64) -> Tails {
+        let (a, x) = (self.a, twice / 2.0);
+        let ratio = x / a;
+        let ln_ratio = || {
+            if ratio.is_normal() && x.is_normal() { ratio.ln() } else { twice.ln() - LN_2 - a.ln() }
+        };
+        let ln_density = self.ln_peak - deviance(a, x - a, ln_ratio);
+        // The lower fraction is the shorter a little past the mean too, and costs about one digit.
+        if x < a + 1.0 + f64::from(a >= 0.5) {
+            let denominator = fraction(a * (a - x + 1.0) / (a + 1.0), |m| {
                 let part = x / (a + (2.0 * m - 1.0));
                 let rest = (a + m) * (a - x + 1.0 + 2.0 * m) / (a + 2.0 * m + 1.0);
                 ((a + m - 1.0) * m * part * part, m + m * part + rest)
-            })
+            });
+            Tails::from_lower(ln_density, denominator)
         } else {
-            fraction(x - a + 1.0, |m| (m * (a - m), x - a + 1.0 + 2.0 * m))
-        };
-        ln_front - denominator.ln()
-    });
-    let tails = Tails::from_lower(ln_tail);
-    if is_lower { tails } else { tails.swapped() }
-}
+            let denominator = fraction(x - a + 1.0, |m| (m * (a - m), x - a + 1.0 + 2.0 * m));
+            Tails::from_lower(ln_density, denominator).swapped()
+        }
+    }
 
-/// The tails of the beta distribution with shapes `a` and `b`.
-pub(super) fn beta(a: f64, b: f64, at: Split) -> Tails {
-    if at.x * (b + 1.0) <= at.y * (a + 1.0) {
-        Tails::from_lower(ln_lower_beta(a, b, at))
-    } else {
-        Tails::from_lower(ln_lower_beta(b, a, at.swapped())).swapped()
+    /// The quantile, by Newton's method from Wilson and Hilferty's approximation.
+    pub(super) fn invert(&self, goal: Goal) -> Option<f64> {
+        let (a, variance) = (self.a, 1.0 / (9.0 * self.a));
+        let root = 1.0 - variance + goal.normal_score() * variance.sqrt();
+        goal.newton(2.0 * a * if root > 0.1 { root.powi(3) } else { 1e-3 }, |twice| {
+            let x = twice / 2.0;
+            Local { tails: self.tails(twice), slope: a - x, curvature: -x }
+        })
     }
 }
 
-/// ln Iₓ(a, b) for x ≤ (a + 1)/(a + b + 2).
-fn ln_lower_beta(a: f64, b: f64, Split { x, y, ln_x, ln_y }: Split) -> f64 {
-    let by_statrs = || checked_beta_reg(a, b, x).ok().filter(|_| x.is_normal());
-    trusted(&[a, b], by_statrs).unwrap_or_else(|| {
-        // xᵃyᵇ/B(a, b) over the even part of the usual fraction. Both depend on x through the
-        // distance from the mean, `gap`, so nothing cancels at large shapes.
-        let (sum, gap) = (a + b, a * y - b * x);
-        let ln_front = 0.5 * (a * b / (sum * TAU)).ln() + real_remainder(sum)
-            - (real_remainder(a) + real_remainder(b))
-            - deviance(a, -gap, ln_x + (b / a).ln_1p())
-            - deviance(b, gap, ln_y + (a / b).ln_1p());
-        let denominator = fraction(a * (gap + 1.0) / (a + 1.0), |m| {
-            let part = x / (a + (2.0 * m - 1.0));
-            let shared = m * (b - m) * part;
-            let rest = (a + m) * (gap + 1.0 + m * (1.0 + y)) / (a + 2.0 * m + 1.0);
-            ((a + m - 1.0) * (sum + m - 1.0) * shared * part, m + shared + rest)
-        });
-        ln_front - denominator.ln()
+/// The beta distribution with shapes a and b.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Shapes {
+    a: f64,
+    b: f64,
+    /// The logarithm of the density of ln(x/y) at its mode.
+    ln_peak: f64,
+}
+
+impl Shapes {
+    pub(super) fn new(a: f64, b: f64) -> Self {
+        let remainders = real_remainder(a + b) - (real_remainder(a) + real_remainder(b));
+        Self { a, b, ln_peak: 0.5 * (a * b / ((a + b) * TAU)).ln() + remainders }
+    }
+
+    /// xᵃyᵇ/B(a, b) over a fraction. Both depend on x through the distance from the mean, `gap`, so
+    /// nothing cancels at large shapes.
+    pub(super) fn tails(&self, Split { x, y, ln_tiny }: Split) -> Tails {
+        let Self { a, b, ln_peak } = *self;
+        let gap = a * y - b * x;
+        let ln_ratio = |value: f64, shape: f64| match (a + b) / shape {
+            factor if value.is_normal() => (value * factor).ln(),
+            factor => ln_tiny + factor.ln(),
+        };
+        let ln_density =
+            ln_peak - deviance(a, -gap, || ln_ratio(x, a)) - deviance(b, gap, || ln_ratio(y, b));
+        if x * (b + 1.0) <= y * (a + 1.0) {
+            Tails::from_lower(ln_density, lower_beta(a, b, x, y, gap))
+        } else {
+            Tails::from_lower(ln_density, lower_beta(b, a, y, x, -gap)).swapped()
+        }
+    }
+
+    /// The quantile of x/y, by Newton's method from Paulson's approximation.
+    pub(super) fn invert(&self, goal: Goal) -> Option<f64> {
+        let (Self { a, b, .. }, z) = (*self, goal.normal_score());
+        // The cube root r of F has (1 − v)r − (1 − u) = z√(vr² + u).
+        let (u, v) = (1.0 / (9.0 * a), 1.0 / (9.0 * b));
+        let spread = ((1.0 - u).powi(2) * v + (1.0 - v).powi(2) * u - z * z * u * v).sqrt();
+        let leading = (1.0 - v).powi(2) - z * z * v;
+        let root = match ((1.0 - u) * (1.0 - v) + z * spread) / leading {
+            root if root > 0.0 && leading > 0.0 => root.clamp(0.1, 10.0),
+            _ if z > 0.0 => 10.0,
+            _ => 0.1,
+        };
+        goal.newton(a / b * root.powi(3), |odds| {
+            let at = Split::in_ratio(odds, 1.0);
+            let (slope, curvature) = (a * at.y - b * at.x, -(a + b) * at.x * at.y);
+            Local { tails: self.tails(at), slope, curvature }
+        })
+    }
+}
+
+/// The even part of the usual fraction for Iₓ(a, b), where x ≤ (a + 1)/(a + b + 2).
+fn lower_beta(a: f64, b: f64, x: f64, y: f64, gap: f64) -> f64 {
+    fraction(a * (gap + 1.0) / (a + 1.0), |m| {
+        let part = x / (a + (2.0 * m - 1.0));
+        let shared = m * (b - m) * part;
+        let rest = (a + m) * (gap + 1.0 + m * (1.0 + y)) / (a + 2.0 * m + 1.0);
+        ((a + (m - 1.0)) * (a + b + (m - 1.0)) * shared * part, m + shared + rest)
     })
 }
 
-/// The logarithm of a tail from statrs, where that can be trusted.
-fn trusted(shapes: &[f64], tail: impl FnOnce() -> Option<f64>) -> Option<f64> {
-    let is_moderate = shapes.iter().all(|shape| STATRS_SHAPES.contains(shape));
-    is_moderate.then(tail).flatten().filter(|tail| STATRS_TAILS.contains(tail)).map(f64::ln)
-}
-
 /// a(r − 1 − ln r) for r = 1 + `excess`/a. `ln_ratio` is ln r, used only far from r = 1.
-fn deviance(a: f64, excess: f64, ln_ratio: f64) -> f64 {
-    excess - a * if excess.abs() < 0.5 * a { (excess / a).ln_1p() } else { ln_ratio }
+#[inline(always)]
+fn deviance(a: f64, excess: f64, ln_ratio: impl FnOnce() -> f64) -> f64 {
+    if excess.abs() >= 0.5 * a {
+        return excess - a * ln_ratio();
+    }
+    // The second term restores what the sum rounds away, as `ln_1p` would at twice the cost.
+    let share = excess / a;
+    let ratio = 1.0 + share;
+    excess - a * (ratio.ln() + (share - (ratio - 1.0)) / ratio)
 }
 
-/// b₀ + a₁/(b₁ + a₂/(b₂ + …)) by Lentz's method; `terms(m)` is (aₘ, bₘ).
+/// b₀ + a₁/(b₁ + a₂/(b₂ + …)), where `terms(m)` is (aₘ, bₘ).
+///
+/// Wallis's recurrence for the numerators and denominators waits for no division. Successive
+/// convergents differ by the product of the aₘ over the product of their denominators.
+#[inline(always)]
 fn fraction(first: f64, terms: impl Fn(f64) -> (f64, f64)) -> f64 {
     // The terms needed grow as the cube root of the shape: under 10⁵ at the largest allowed.
     const MOST_TERMS: u32 = 1_000_000;
-    let (mut value, mut forward, mut backward) = (first, first, f64::INFINITY);
-    for m in 1..MOST_TERMS {
-        let (a, b) = terms(f64::from(m));
-        (forward, backward) = (b + a / forward, b + a / backward);
-        let step = forward / backward;
-        value *= step;
-        if (step - 1.0).abs() <= f64::EPSILON {
+    const GROUP: usize = 4;
+    // This large, the first term is exact, and the products of a group could overflow.
+    if first > 1e30 {
+        return first;
+    }
+    let (mut older, mut newer, mut product) = ([1.0, 0.0], [first, 1.0], 1.0);
+    for start in (1..MOST_TERMS).step_by(GROUP) {
+        let (mut tops, mut bottoms) = ([0.0; GROUP], [0.0; GROUP]);
+        for k in 0..GROUP {
+            (tops[k], bottoms[k]) = terms(f64::from(start) + k as f64);
+        }
+        for (a, b) in tops.into_iter().zip(bottoms) {
+            (older, newer) = (newer, [0, 1].map(|k| b * newer[k] + a * older[k]));
+            product *= a;
+        }
+        if product.abs() <= f64::EPSILON * (newer[0] * older[1]).abs() {
             break;
         }
+        if !(1e-20..1e20).contains(&newer[1].abs()) {
+            // A power of two near the reciprocal, which rounds nothing.
+            let scale = f64::from_bits((2046 << 52) - (newer[1].abs().to_bits() >> 52 << 52));
+            (older, newer) = (older.map(|v| v * scale), newer.map(|v| v * scale));
+            product *= scale * scale;
+        }
     }
-    value
+    newer[0] / newer[1]
 }

@@ -2,8 +2,8 @@
 
 use super::beta_product::{self, Factor};
 use super::degrees;
-use super::incomplete::{self, Split};
-use super::tails::{self, Tails, tail_methods};
+use super::incomplete::{Shapes, Split};
+use super::tails::{self, Goal, Tails, tail_methods};
 use crate::Error;
 use crate::error::within;
 
@@ -26,7 +26,9 @@ impl MauchlyW {
 
     /// P(ln W ≤ `ln_w`): the p-value, also where W underflows or rounds to 1.
     pub fn cdf_at_ln(&self, ln_w: f64) -> f64 {
-        Tails::on_support(-ln_w, f64::INFINITY, |y| self.tails_at_ln(-y).swapped()).upper.exp()
+        Tails::on_support(-ln_w, f64::INFINITY, |y| self.tails_at_ln(-y).swapped())
+            .swapped()
+            .lower()
     }
 
     fn tails(&self, x: f64) -> Tails {
@@ -40,9 +42,14 @@ impl MauchlyW {
             Factor { a: (self.df - j) / 2.0, b: j / 2.0 + j / self.k as f64, power: 1.0 }
         };
         match &Vec::from_iter((1..self.k).map(factor))[..] {
-            [only] => incomplete::beta(only.a, only.b, Split::from_ln(ln_w)),
+            [only] => Shapes::new(only.a, only.b).tails(Split::from_ln(ln_w)),
             factors => beta_product::tails(factors, ln_w),
         }
+    }
+
+    /// No test needs these quantiles, so they are left to bisection.
+    fn invert(&self, _: Goal) -> Option<f64> {
+        None
     }
 
     tail_methods!(1.0);

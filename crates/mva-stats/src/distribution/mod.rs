@@ -26,8 +26,8 @@ pub use wilks::Wilks;
 
 use crate::error::within;
 use crate::{Error, FTest};
-use incomplete::Split;
-use tails::{Tails, tail_methods};
+use incomplete::{HalfGamma, Shapes, Split};
+use tails::{Goal, Tails, tail_methods};
 
 const LEAST_DF: f64 = 1e-3;
 const MOST_DF: f64 = 1e12;
@@ -39,17 +39,21 @@ fn degrees(df: f64) -> Result<f64, Error> {
 /// The χ² distribution.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ChiSquared {
-    df: f64,
+    gamma: HalfGamma,
 }
 
 impl ChiSquared {
     /// χ² on `df` degrees of freedom.
     pub fn new(df: f64) -> Result<Self, Error> {
-        Ok(Self { df: degrees(df)? })
+        Ok(Self { gamma: HalfGamma::new(degrees(df)? / 2.0) })
     }
 
     fn tails(&self, x: f64) -> Tails {
-        incomplete::half_gamma(self.df / 2.0, x)
+        self.gamma.tails(x)
+    }
+
+    fn invert(&self, goal: Goal) -> Option<f64> {
+        self.gamma.invert(goal)
     }
 
     tail_methods!(f64::INFINITY);
@@ -60,21 +64,21 @@ impl ChiSquared {
 pub struct FisherF {
     df1: f64,
     df2: f64,
+    shapes: Shapes,
 }
 
 impl FisherF {
     /// F with `df1` degrees of freedom in the numerator and `df2` in the denominator.
     pub fn new(df1: f64, df2: f64) -> Result<Self, Error> {
-        Ok(Self { df1: degrees(df1)?, df2: degrees(df2)? })
+        Ok(Self { df1, df2, shapes: Shapes::new(degrees(df1)? / 2.0, degrees(df2)? / 2.0) })
     }
 
     fn tails(&self, x: f64) -> Tails {
-        self.tails_of_odds(x, self.df2 / self.df1)
+        self.shapes.tails(Split::in_ratio(x, self.df2 / self.df1))
     }
 
-    /// The tails where df1·F/df2 = x/scale.
-    fn tails_of_odds(&self, x: f64, scale: f64) -> Tails {
-        incomplete::beta(self.df1 / 2.0, self.df2 / 2.0, Split::in_ratio(x, scale))
+    fn invert(&self, goal: Goal) -> Option<f64> {
+        Some(self.shapes.invert(goal)? * (self.df2 / self.df1))
     }
 
     tail_methods!(f64::INFINITY);
@@ -99,12 +103,16 @@ impl HotellingT2 {
     }
 
     pub(crate) fn as_f(&self, t2: f64) -> FTest {
-        let FisherF { df1, df2 } = self.f;
+        let FisherF { df1, df2, .. } = self.f;
         FTest { f: t2 / self.df * (df2 / df1), df: [df1, df2], p_value: self.sf(t2) }
     }
 
     fn tails(&self, x: f64) -> Tails {
-        self.f.tails_of_odds(x, self.df)
+        self.f.shapes.tails(Split::in_ratio(x, self.df))
+    }
+
+    fn invert(&self, goal: Goal) -> Option<f64> {
+        Some(self.f.shapes.invert(goal)? * self.df)
     }
 
     tail_methods!(f64::INFINITY);
@@ -113,19 +121,23 @@ impl HotellingT2 {
 /// The beta distribution, whose quantiles give exact binomial intervals.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Beta {
-    a: f64,
-    b: f64,
+    shapes: Shapes,
 }
 
 impl Beta {
     /// The density proportional to xᵃ⁻¹(1 − x)ᵇ⁻¹.
     pub fn new(a: f64, b: f64) -> Result<Self, Error> {
         let shape = |value| within("a shape parameter", value, LEAST_DF, MOST_DF);
-        Ok(Self { a: shape(a)?, b: shape(b)? })
+        Ok(Self { shapes: Shapes::new(shape(a)?, shape(b)?) })
     }
 
     fn tails(&self, x: f64) -> Tails {
-        incomplete::beta(self.a, self.b, Split::in_ratio(x, 1.0 - x))
+        self.shapes.tails(Split::in_ratio(x, 1.0 - x))
+    }
+
+    fn invert(&self, goal: Goal) -> Option<f64> {
+        let odds = self.shapes.invert(goal)?;
+        Some(if odds > 1.0 { 1.0 - 1.0 / (1.0 + odds) } else { odds / (1.0 + odds) })
     }
 
     tail_methods!(1.0);

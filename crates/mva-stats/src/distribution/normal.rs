@@ -4,7 +4,8 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, SQRT_2};
 
 use statrs::function::erf::erfc_inv;
 
-use super::{ChiSquared, tails};
+use super::incomplete::HalfGamma;
+use super::tails::{self, Tails};
 use crate::Error;
 
 /// The normal distribution with mean 0 and variance 1.
@@ -30,7 +31,11 @@ impl StandardNormal {
 
     /// ln P(Z > z), also where the probability underflows.
     pub fn ln_sf(&self, z: f64) -> f64 {
-        if z < 0.0 { (-self.cdf(z)).ln_1p() } else { ChiSquared { df: 1.0 }.ln_sf(z * z) - LN_2 }
+        if z < 0.0 {
+            return (-self.cdf(z)).ln_1p();
+        }
+        let square = Tails::on_support(z * z, f64::INFINITY, |x| HalfGamma::new(0.5).tails(x));
+        square.swapped().ln_lower() - LN_2
     }
 
     /// The z with P(Z ≤ z) = `probability`.

@@ -30,7 +30,14 @@ pub(super) fn remainder(z: c64) -> c64 {
 }
 
 pub(super) fn real_remainder(x: f64) -> f64 {
-    remainder(x.into()).re
+    if x >= ASYMPTOTIC {
+        let inverse = x.recip();
+        return inverse * SERIES.iter().fold(0.0, |sum, term| sum * (inverse * inverse) + term);
+    }
+    let steps = (ASYMPTOTIC - x) as u32 + 1;
+    let rising: f64 = (0..steps).map(|k| x + f64::from(k)).product();
+    let (steps, far) = (f64::from(steps), x + f64::from(steps));
+    real_remainder(far) + (far - 0.5) * far.ln() - (x - 0.5) * x.ln() - steps - rising.ln()
 }
 
 /// The principal logarithm, without the cost of `hypot`: no argument here is near overflow.

@@ -1,40 +1,61 @@
-//! Both tails of a distribution as logarithms, and their inversion.
+//! Both tails of a distribution, and their inversion.
 
-use std::f64::consts::LN_2;
+use std::f64::consts::{LN_2, SQRT_2};
+
+use statrs::function::erf::erfc_inv;
 
 use crate::Error;
 use crate::error::within;
 
-/// ln P(X ≤ x) and ln P(X > x).
+/// One tail, as exp(`ln_top`)/`bottom`, from which both follow. It should not be close to 1.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tails {
-    pub(super) lower: f64,
-    pub(super) upper: f64,
+    ln_top: f64,
+    bottom: f64,
+    is_lower: bool,
 }
 
 impl Tails {
-    /// From the logarithm of the lower tail, which should be the one that is not close to 1.
-    pub(super) fn from_lower(lower: f64) -> Self {
-        let lower = if lower > 0.0 { 0.0 } else { lower };
-        let upper = if lower < -LN_2 { (-lower.exp()).ln_1p() } else { (-lower.exp_m1()).ln() };
-        Self { lower, upper }
+    pub(super) fn from_lower(ln_top: f64, bottom: f64) -> Self {
+        Self { ln_top, bottom, is_lower: true }
     }
 
     pub(super) fn swapped(self) -> Self {
-        Self { lower: self.upper, upper: self.lower }
+        Self { is_lower: !self.is_lower, ..self }
     }
 
     /// Evaluates `inside` only on the open support (0, `end`).
     pub(super) fn on_support(x: f64, end: f64, inside: impl FnOnce(f64) -> Self) -> Self {
         if x.is_nan() {
-            Self { lower: x, upper: x }
-        } else if x <= 0.0 {
-            Self { lower: f64::NEG_INFINITY, upper: 0.0 }
-        } else if x >= end {
-            Self { lower: 0.0, upper: f64::NEG_INFINITY }
+            Self::from_lower(x, 1.0)
+        } else if x <= 0.0 || x >= end {
+            Self { ln_top: f64::NEG_INFINITY, bottom: 1.0, is_lower: x <= 0.0 }
         } else {
             inside(x)
         }
+    }
+
+    /// P(X ≤ x).
+    pub(super) fn lower(self) -> f64 {
+        let own = match self.ln_top > -700.0 {
+            true => (self.ln_top.exp() / self.bottom).min(1.0),
+            false => self.ln_own().exp(),
+        };
+        if self.is_lower { own } else { 1.0 - own }
+    }
+
+    /// ln P(X ≤ x).
+    pub(super) fn ln_lower(self) -> f64 {
+        match self.ln_own() {
+            own if self.is_lower => own,
+            own if own < -LN_2 => (0.0 - own.exp()).ln_1p(),
+            own => (-own.exp_m1()).ln(),
+        }
+    }
+
+    fn ln_own(self) -> f64 {
+        let own = self.ln_top - self.bottom.ln();
+        if own > 0.0 { 0.0 } else { own }
     }
 }
 
@@ -42,18 +63,79 @@ pub(super) fn probability(value: f64) -> Result<f64, Error> {
     within("a probability", value, 0.0, 1.0)
 }
 
-/// The point of [0, `end`] with these two tail probabilities, found in the smaller of them.
-///
-/// statrs's quantiles are wrong at large degrees of freedom, and hang or panic in the far tails.
-pub(super) fn invert(lower: f64, upper: f64, end: f64, tails: &dyn Fn(f64) -> Tails) -> f64 {
-    if lower == 0.0 {
-        0.0
-    } else if upper == 0.0 {
-        end
-    } else if lower < upper {
-        root(end, &|x| tails(x).lower - lower.ln())
-    } else {
-        root(end, &|x| upper.ln() - tails(x).upper)
+/// The smaller tail of a quantile that is sought.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub(super) probability: f64,
+    pub(super) is_lower: bool,
+}
+
+/// The tails at x, whose top is the density of ln x, and two derivatives of its logarithm in ln x.
+pub(super) struct Local {
+    pub(super) tails: Tails,
+    pub(super) slope: f64,
+    pub(super) curvature: f64,
+}
+
+impl Goal {
+    /// The point of [0, `end`] with these tails: by the `shortcut`, or else by bisection.
+    ///
+    /// statrs's quantiles are wrong at large degrees of freedom, and hang or panic in the far tails.
+    pub(super) fn find(
+        [lower, upper]: [f64; 2],
+        end: f64,
+        shortcut: impl FnOnce(Self) -> Option<f64>,
+        tails: &dyn Fn(f64) -> Tails,
+    ) -> f64 {
+        let goal = Self { probability: lower.min(upper), is_lower: lower < upper };
+        if goal.probability == 0.0 {
+            return if goal.is_lower { 0.0 } else { end };
+        }
+        let miss = |x| goal.sign() * (goal.ln_tail(tails(x)) - goal.probability.ln());
+        shortcut(goal).filter(|x| x.is_normal() && *x < end).unwrap_or_else(|| root(end, &miss))
+    }
+
+    /// The same tail, of a variable that falls as this one rises.
+    pub(super) fn mirrored(self) -> Self {
+        Self { is_lower: !self.is_lower, ..self }
+    }
+
+    /// The logarithm of the tail that is sought.
+    pub(super) fn ln_tail(self, tails: Tails) -> f64 {
+        if self.is_lower { tails } else { tails.swapped() }.ln_lower()
+    }
+
+    fn sign(self) -> f64 {
+        if self.is_lower { 1.0 } else { -1.0 }
+    }
+
+    /// The same quantile of the standard normal.
+    pub(super) fn normal_score(self) -> f64 {
+        -self.sign() * SQRT_2 * erfc_inv(2.0 * self.probability)
+    }
+
+    /// Solves for ln x, in which the logarithm h of a gamma or beta tail is concave, so that
+    /// Newton's steps converge. Near the root they become the inverse series, to the third order.
+    #[inline(always)]
+    pub(super) fn newton(self, mut x: f64, at: impl Fn(f64) -> Local) -> Option<f64> {
+        let ln_goal = self.probability.ln();
+        for _ in 0..16 {
+            let Local { tails, slope, curvature } = at(Some(x).filter(|x| x.is_normal())?);
+            let ln_tail = self.ln_tail(tails);
+            let is_own = tails.is_lower == self.is_lower;
+            let rate =
+                self.sign() * if is_own { tails.bottom } else { (tails.ln_top - ln_tail).exp() };
+            // Newton's step, h″/h′, and the derivative of that.
+            let (step, bend) = ((ln_goal - ln_tail) / rate, slope - rate);
+            let twist = curvature - rate * bend;
+            let size = step * step * (bend * bend + twist.abs());
+            let series = 1.0 + step * (step * (2.0 * bend * bend - twist) / 6.0 - bend / 2.0);
+            x *= (step * if size < 0.25 { series } else { 1.0 }).exp();
+            if size < 1e-8 && step.abs() < 1e-4 {
+                return Some(x);
+            }
+        }
+        None
     }
 }
 
@@ -88,8 +170,8 @@ pub(super) fn root(end: f64, increasing: &dyn Fn(f64) -> f64) -> f64 {
     f64::from_bits(if bits[0] == 0 { 0 } else { bits[1] })
 }
 
-/// The public methods of a distribution on (0, `$end`) that has `fn tails(&self, x) -> Tails`.
-/// They are inherent so that callers import no trait.
+/// The public methods of a distribution on (0, `$end`) that has `fn tails(&self, x) -> Tails`
+/// and `fn invert(&self, Goal) -> Option<f64>`. They are inherent so that callers import no trait.
 macro_rules! tail_methods {
     ($end:expr) => {
         fn tails_anywhere(&self, x: f64) -> Tails {
@@ -98,34 +180,34 @@ macro_rules! tail_methods {
 
         /// P(X ≤ x).
         pub fn cdf(&self, x: f64) -> f64 {
-            self.ln_cdf(x).exp()
+            self.tails_anywhere(x).lower()
         }
 
         /// P(X > x).
         pub fn sf(&self, x: f64) -> f64 {
-            self.ln_sf(x).exp()
+            self.tails_anywhere(x).swapped().lower()
         }
 
         /// ln P(X ≤ x), also where the probability underflows.
         pub fn ln_cdf(&self, x: f64) -> f64 {
-            self.tails_anywhere(x).lower
+            self.tails_anywhere(x).ln_lower()
         }
 
         /// ln P(X > x), also where the probability underflows.
         pub fn ln_sf(&self, x: f64) -> f64 {
-            self.tails_anywhere(x).upper
+            self.tails_anywhere(x).swapped().ln_lower()
         }
 
         /// The x with P(X ≤ x) = `probability`.
         pub fn quantile(&self, probability: f64) -> Result<f64, Error> {
             let lower = tails::probability(probability)?;
-            Ok(tails::invert(lower, 1.0 - lower, $end, &|x| self.tails(x)))
+            Ok(Goal::find([lower, 1.0 - lower], $end, |goal| self.invert(goal), &|x| self.tails(x)))
         }
 
         /// The x with P(X > x) = `probability`.
         pub fn upper_quantile(&self, probability: f64) -> Result<f64, Error> {
             let upper = tails::probability(probability)?;
-            Ok(tails::invert(1.0 - upper, upper, $end, &|x| self.tails(x)))
+            Ok(Goal::find([1.0 - upper, upper], $end, |goal| self.invert(goal), &|x| self.tails(x)))
         }
     };
 }

@@ -1,8 +1,9 @@
 //! The hypothesis of a T² test, and the samples that it is tested on.
 
-use mva_core::faer::Mat;
+use mva_core::faer::{Mat, MatRef};
 use mva_core::{Classes, Data, DataError, Names};
-use mva_linalg::{ClassMoments, Moments, map_parts, threads_for};
+use mva_linalg::simd::vectorized;
+use mva_linalg::{ClassMoments, Moments, as_row_major_slice, map_parts, threads_for};
 
 use super::Hotelling;
 use super::statistic::Hypothesis;
@@ -170,32 +171,76 @@ fn differences(first: &Data<'_>, second: &Data<'_>) -> Result<Moments, DataError
     DataError::check_length("rows in the second sample", n, second.n())?;
     DataError::check_length("variables in the second sample", p, second.p())?;
     let (a, b, variables) = (first.values(), second.values(), first.variables());
-    let block_rows = ((1 << 16) / p.max(1)).max(512);
+    let block_rows = ((1 << 16) / p.max(1)).max(8 * p).max(512);
+    let is_by_row = a.col_stride() == 1 && a.row_stride() != 1;
     let parts = map_parts(n, threads_for(n * p * (p + 32) / 2), |rows| {
-        let (mut moments, mut sizes) = (Moments::empty(variables), vec![0.0f64; p]);
+        let (mut moments, mut largest) = (None::<Moments>, 0.0f64);
+        let mut buffer = vec![0.0; block_rows.min(rows.len()) * p];
         for start in rows.clone().step_by(block_rows) {
-            let block = Mat::from_fn(block_rows.min(rows.end - start), p, |i, j| {
-                sizes[j] = sizes[j].max(a[(start + i, j)].abs());
-                a[(start + i, j)] - b[(start + i, j)]
-            });
-            moments.merge(&Moments::new(Data::from(&block).with_variables(variables)?)?)?;
+            let len = block_rows.min(rows.end - start);
+            let (a, b, buffer) =
+                (a.subrows(start, len), b.subrows(start, len), &mut buffer[..len * p]);
+            let block = if is_by_row {
+                largest = largest.max(subtract(a.transpose(), b.transpose(), buffer));
+                Data::from_row_major(buffer, len, p)
+            } else {
+                largest = largest.max(subtract(a, b, buffer));
+                Data::from_column_major(buffer, len, p)
+            };
+            let own = Moments::new(block?.with_variables(variables)?)?;
+            match &mut moments {
+                Some(moments) => moments.merge(&own)?,
+                None => moments = Some(own),
+            }
         }
-        Ok::<_, DataError>((moments, sizes))
+        Ok::<_, DataError>((moments.unwrap_or_else(|| Moments::empty(variables)), largest))
     });
-    let (mut moments, mut sizes) = (Moments::empty(variables), vec![0.0f64; p]);
-    for part in parts {
-        let (own, own_sizes) = part.map_err(|error| {
-            first.check_finite().and(second.check_finite()).err().unwrap_or(error)
-        })?;
+    let merged = parts.into_iter().reduce(|all, part| {
+        let ((mut moments, largest), (own, own_largest)) = (all?, part?);
         moments.merge(&own)?;
-        sizes.iter_mut().zip(own_sizes).for_each(|(size, own)| *size = size.max(own));
-    }
+        Ok((moments, largest.max(own_largest)))
+    });
+    let (moments, largest) = merged
+        .expect("there is always one part")
+        .map_err(|error| first.check_finite().and(second.check_finite()).err().unwrap_or(error))?;
     // A constant shift in decimals leaves differences that vary by the rounding of the values.
     let variances = moments.columns().variances()?;
-    let is_noise =
-        |&j: &usize| variances[j] > 0.0 && variances[j].sqrt() <= f64::EPSILON * sizes[j];
+    let is_noise = |&j: &usize| {
+        let size = variances[j].sqrt() / f64::EPSILON;
+        size > 0.0 && size <= largest && size <= a.col(j).norm_max()
+    };
     match (0..p).find(is_noise) {
         Some(j) => Err(DataError::Constant { variable: variables.get(j).into_owned() }),
         None => Ok(moments),
     }
+}
+
+/// Writes a − b by columns, and returns the largest size of an entry of `a`.
+fn subtract(a: MatRef<'_, f64>, b: MatRef<'_, f64>, target: &mut [f64]) -> f64 {
+    // Sizes are ordered as their bits, and a maximum of integers is vectorised.
+    #[inline(always)]
+    fn line<'a>(pairs: impl Iterator<Item = (&'a f64, &'a f64)>, target: &mut [f64]) -> u64 {
+        let mut largest = 0;
+        for (difference, (a, b)) in target.iter_mut().zip(pairs) {
+            *difference = a - b;
+            largest = largest.max(a.abs().to_bits());
+        }
+        largest
+    }
+    f64::from_bits(vectorized(
+        #[inline(always)]
+        || {
+            if let [Some(a), Some(b)] = [a, b].map(|x| as_row_major_slice(x.transpose())) {
+                return line(a.iter().zip(b), target);
+            }
+            let mut largest = 0;
+            for (j, target) in target.chunks_exact_mut(a.nrows().max(1)).enumerate() {
+                largest = largest.max(match [a, b].map(|x| x.col(j).try_as_col_major()) {
+                    [Some(a), Some(b)] => line(a.as_slice().iter().zip(b.as_slice()), target),
+                    _ => line(a.col(j).iter().zip(b.col(j).iter()), target),
+                });
+            }
+            largest
+        },
+    ))
 }

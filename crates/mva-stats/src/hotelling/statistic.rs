@@ -1,6 +1,6 @@
 //! T² and its intervals, from the moments of one or two samples.
 
-use mva_core::faer::Mat;
+use mva_core::faer::{Mat, unzip, zip};
 use mva_core::{DataError, Names};
 use mva_linalg::{Moments, Whitening, product};
 
@@ -38,8 +38,12 @@ impl Hypothesis<'_> {
             true => 1.0 / (sample.n() as f64 * (sample.n() - 1) as f64),
             false => reciprocals / pooled_df,
         };
-        let entry = |i, j| samples.iter().map(|s| weight(s) * s.scatter()[(i, j)]).sum::<f64>();
-        let covariance = Mat::from_fn(p, p, entry);
+        let mut covariance = Mat::<f64>::zeros(p, p);
+        for sample in samples {
+            let weight = weight(sample);
+            zip!(&mut covariance, sample.scatter())
+                .for_each(|unzip!(sum, own)| *sum += weight * *own);
+        }
         let (whitening, warnings) = rank::reduced(covariance.as_ref(), variables)?;
         if !whitening.is_full_rank() {
             let effect = Mat::from_fn(p, p, |i, j| gaps[i] * gaps[j] / pooled_df);

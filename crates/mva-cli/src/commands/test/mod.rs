@@ -231,7 +231,7 @@ fn independence(cross: &[String], weight: Option<&str>, common: &Common<COUNTS>)
     let mut filled = None;
     let table = super::ca::read_table(&input, &mut filled)?;
     let counts = mva::Data::new(table.counts()).with_labels(table.row_names())?;
-    let result = stats::independence(counts.with_variables(table.column_names())?)?;
+    let result = stats::independence(counts.with_variables(table.column_names().to_vec())?)?;
     let doubts = table.warnings().iter().filter(|w| matches!(w, mva::ca::Warning::NotTotal { .. }));
     let summary = result.summary().warn(super::ca::reading_warnings(&input, &table)?).warn(doubts);
     fields(summary, &result, &input)?.write(&input)
