@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use faer::{Mat, MatRef};
 use mva_core::{Classes, Covariance, Data, DataError, Names};
-use mva_linalg::{ClassMoments, ColumnMoments, check_semidefinite, project};
+use mva_linalg::{ClassMoments, ColumnMoments, check_semidefinite};
 
 use crate::decision::Decision;
 use crate::error::positions;
@@ -225,17 +225,12 @@ impl Classifier {
 
     /// The geometry of a linear model.
     pub(crate) fn pooled(&self) -> &Pooled {
-        match &self.geometry {
-            Geometry::Pooled(pooled) => pooled,
-            Geometry::Separate(_) => unreachable!("fitting and loading give LDA a pooled geometry"),
-        }
+        self.geometry.pooled()
     }
 
     /// The Fisher scores of a linear model.
     pub(crate) fn scores(&self, data: &Data<'_>) -> Result<Mat<f64>, Error> {
-        data.check_variables(self.variables())?;
-        let scores = project(data, &self.pooled().means.origin, self.pooled().axes.as_ref())?;
-        if scores.is_all_finite() { Ok(scores) } else { Err(data.explain_not_finite().into()) }
+        Ok(self.run(Task::Scores, data, self.pooled().axes.ncols())?.posteriors)
     }
 
     pub(crate) fn pair(&self, first: &str, second: &str) -> Result<[usize; 2], Error> {
@@ -285,6 +280,23 @@ impl Classification {
     /// The assigned classes and the posteriors, without a copy.
     pub fn into_parts(self) -> (Vec<u32>, Mat<f64>) {
         (self.predicted, self.posteriors)
+    }
+
+    /// Room for the results of `n` rows.
+    pub(crate) fn blank(classes: &Names, n: usize) -> Self {
+        Self {
+            classes: classes.clone(),
+            predicted: vec![0; n],
+            posteriors: Mat::zeros(n, classes.len()),
+        }
+    }
+
+    /// Stores the results of some `rows`.
+    pub(crate) fn place(&mut self, rows: &[usize], results: &Self) {
+        for (i, &row) in rows.iter().enumerate() {
+            self.predicted[row] = results.predicted[i];
+            self.posteriors.row_mut(row).copy_from(results.posteriors.row(i));
+        }
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {

@@ -2,10 +2,12 @@
 
 use faer::{Mat, MatRef};
 use mva_core::{Data, DataError, Names};
+use mva_linalg::elementary::exp;
+use pulp::{Scalar, Simd};
 
 use crate::error::positions;
 use crate::settings::Settings;
-use crate::tile::{Lanes, TILE, exp, lanes, tile_rows};
+use crate::tile::{Lanes, TILE, lanes, tile_rows};
 use crate::{Classification, Costs, Error, Priors, Rule, rows};
 
 /// Stands for an infinite distance or −ln 0, so that sums of a few of them still compare.
@@ -93,9 +95,23 @@ impl Decision {
         self.priors.iter().map(log).collect()
     }
 
+    /// Turns squared distances into log weights, and decides on those.
+    #[inline(always)]
+    pub(crate) fn by_distances<S: Simd>(
+        &self,
+        offsets: &[f64],
+        values: &mut [Lanes],
+        normalize: bool,
+    ) -> Lanes {
+        for (value, offset) in values.iter_mut().zip(offsets) {
+            *value = lanes!(|l| offset - 0.5 * if value[l] < NEVER { value[l] } else { NEVER });
+        }
+        self.decide::<S>(values, normalize)
+    }
+
     /// Returns each row's class. If `normalize`, the log weights become posteriors.
     #[inline(always)]
-    pub(crate) fn decide(&self, weights: &mut [Lanes], normalize: bool) -> Lanes {
+    fn decide<S: Simd>(&self, weights: &mut [Lanes], normalize: bool) -> Lanes {
         let (mut best, mut assigned) = (weights[0], Lanes::ZERO);
         best.pin();
         assigned.pin();
@@ -111,7 +127,7 @@ impl Decision {
         let mut sum = Lanes::ZERO;
         sum.pin();
         for weight in weights.iter_mut() {
-            *weight = lanes!(|l| exp(weight[l] - best[l]));
+            *weight = lanes!(|l| exp::<S>(weight[l] - best[l]));
             sum = lanes!(|l| sum[l] + weight[l]);
         }
         let factor = lanes!(|l| 1.0 / sum[l]);
@@ -143,7 +159,7 @@ impl Decision {
                     for (k, weight) in weights.iter_mut().enumerate() {
                         *weight = lanes!(|l| x[(rows.start + own[l], k)] + log_priors[k]);
                     }
-                    let assigned = self.decide(&mut weights, true);
+                    let assigned = self.decide::<Scalar>(&mut weights, true);
                     output.write(&own, &assigned, &weights);
                 }
                 Some(Vec::new())

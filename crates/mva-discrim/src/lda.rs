@@ -68,7 +68,7 @@ impl LdaBuilder {
     fn fit_wide(&self, data: &Data<'_>, labels: &Classes) -> Result<Lda, Error> {
         let (basis, residuals) = Basis::of_wide_rows(&self.settings, data, labels)?;
         let shrinkage = match self.shrinkage {
-            Shrinkage::LedoitWolf => ledoit_wolf_of_rows(residuals.scaled.as_ref()),
+            Shrinkage::LedoitWolf => ledoit_wolf_of_rows(residuals.scaled()),
             fixed => fixed.fixed()?,
         };
         let sphering = Sphering::of_residuals(&residuals, shrinkage)?;

@@ -36,7 +36,10 @@ impl ErrorRates {
 
     /// Adds the counts of another tally for the same classes.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
-        let own = positions("class", self.classes(), "the other tally", other.classes().iter())?;
+        let own = match self.classes() == other.classes() {
+            true => (0..self.confusion.len()).collect(),
+            false => positions("class", self.classes(), "the other tally", other.classes().iter())?,
+        };
         for (&truth, row) in own.iter().zip(&other.confusion) {
             own.iter()
                 .zip(row)
@@ -49,6 +52,12 @@ impl ErrorRates {
         for (truth, &assigned) in codes.zip(predicted) {
             self.confusion[truth as usize][assigned as usize] += 1;
         }
+    }
+
+    /// Moves one row that has been counted.
+    pub(crate) fn reassign(&mut self, truth: u32, from: u32, to: u32) {
+        self.confusion[truth as usize][from as usize] -= 1;
+        self.confusion[truth as usize][to as usize] += 1;
     }
 
     /// The classes.

@@ -10,9 +10,9 @@ use mva_linalg::{threads_for, zeroed_matrix};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::decision::{Decision, NEVER};
+use crate::decision::Decision;
 use crate::geometry::{Geometry, Scratch};
-use crate::tile::{Lanes, TILE, lanes, pack, prefetch_rows, tile_rows};
+use crate::tile::{Lanes, TILE, lanes, pack, project, tile_rows};
 use crate::{Classification, Rule};
 
 /// A row farther than this from every class is drawn in along its ray before the squares overflow.
@@ -28,9 +28,22 @@ pub(crate) struct Output<'a> {
 impl Output<'_> {
     #[inline(always)]
     pub(crate) fn write(&mut self, rows: &[usize; TILE], assigned: &Lanes, values: &[Lanes]) {
-        for (&row, &class) in rows.iter().zip(assigned.iter()) {
-            self.predicted[row] = class as u32;
+        let is_run = crate::tile::is_run(rows);
+        // The sum has the class in its low bits. Unlike a cast, this is vectorised.
+        let code = |class: f64| (class + (1u64 << 52) as f64).to_bits() as u32;
+        if is_run {
+            let codes = self.predicted[rows[0]..][..TILE].iter_mut();
+            codes.zip(assigned.iter()).for_each(|(own, &class)| *own = code(class));
+        } else {
+            rows.iter()
+                .zip(assigned.iter())
+                .for_each(|(&row, &class)| self.predicted[row] = code(class));
         }
+        self.write_values(rows, values);
+    }
+
+    #[inline(always)]
+    fn write_values(&mut self, rows: &[usize; TILE], values: &[Lanes]) {
         let is_run = crate::tile::is_run(rows);
         for (k, lanes) in values.iter().enumerate().take(self.values.ncols()) {
             let column = self.values.rb_mut().col_mut(k).try_as_col_major_mut();
@@ -44,8 +57,16 @@ impl Output<'_> {
     }
 }
 
-/// The rows, counted within their part, that need a second look; `None` if a cell is not finite.
-pub(crate) type Flagged = Option<Vec<usize>>;
+/// A row whose absence changes its class, or makes a covariance matrix (nearly) singular.
+pub(crate) struct Flag {
+    pub(crate) row: usize,
+    /// Its class under the fit that includes it.
+    pub(crate) resubstituted: u32,
+    pub(crate) is_singular: bool,
+}
+
+/// The flags of a part, whose rows count from its start; `None` if a cell is not finite.
+pub(crate) type Flagged = Option<Vec<Flag>>;
 
 /// Has `part` fill in the classes and `width` values of ranges of rows, and collects what it flags.
 pub(crate) fn fill(
@@ -54,14 +75,19 @@ pub(crate) fn fill(
     width: usize,
     row_work: usize,
     part: &(dyn Fn(Range<usize>, Output<'_>) -> Flagged + Sync),
-) -> Result<(Classification, Vec<usize>), DataError> {
+) -> Result<(Classification, Vec<Flag>), DataError> {
     let n = data.n();
     let mut posteriors = zeroed_matrix(n, width, "the results for each row")?;
     let mut predicted = vec![0; n];
     let run = |first: usize, predicted: &mut [u32], values: MatMut<'_, f64>| {
         let rows = first..first + predicted.len();
         let flagged = part(rows, Output { predicted, values: values.as_dyn_stride_mut() })?;
-        Some(flagged.into_iter().map(|row| first + row).collect::<Vec<_>>())
+        Some(
+            flagged
+                .into_iter()
+                .map(|flag| Flag { row: first + flag.row, ..flag })
+                .collect::<Vec<_>>(),
+        )
     };
     let flagged = match threads_for(n.saturating_mul(row_work)) {
         1 => run(0, &mut predicted, posteriors.as_mut()),
@@ -69,7 +95,7 @@ pub(crate) fn fill(
             let size = n.div_ceil(4 * threads).next_multiple_of(TILE);
             let parts = predicted.par_chunks_mut(size).zip(posteriors.par_row_chunks_mut(size));
             let parts = parts.enumerate().map(|(i, (codes, values))| run(i * size, codes, values));
-            parts.collect::<Option<Vec<_>>>().map(|parts| parts.concat())
+            parts.collect::<Option<Vec<_>>>().map(|parts| parts.into_iter().flatten().collect())
         }
     };
     let flagged = flagged.ok_or_else(|| data.explain_not_finite())?;
@@ -87,6 +113,15 @@ pub(crate) enum Task<'a> {
     },
     /// The squared Mahalanobis distances.
     Distances,
+    /// Fisher's scores, for a pooled geometry.
+    Scores,
+}
+
+impl Task<'_> {
+    /// Whether it needs distances in all directions, and not only their differences.
+    fn is_whole(self) -> bool {
+        matches!(self, Self::LeaveOut { .. } | Self::Distances)
+    }
 }
 
 /// A task for the rows of `x` that are `chosen` (in ascending order), or for all of them.
@@ -106,8 +141,8 @@ pub(crate) fn run(
     task: Task<'_>,
     data: &Data<'_>,
     width: usize,
-) -> Result<(Classification, Vec<usize>), DataError> {
-    let row_work = geometry.row_work(!matches!(task, Task::Classify));
+) -> Result<(Classification, Vec<Flag>), DataError> {
+    let row_work = geometry.row_work(task.is_whole());
     fill(data, &decision.classes, width, row_work, &|rows, mut output| {
         let task = match task {
             Task::LeaveOut { codes, sizes } => {
@@ -133,23 +168,36 @@ impl WithSimd for Pass<'_, '_> {
             geometry.subtract_half_log_determinants(&mut offsets);
         }
         let (mut tile, mut values) = (vec![Lanes::ZERO; x.ncols()], vec![Lanes::ZERO; g]);
-        let mut scratch = Scratch::new(x.ncols(), g);
-        let mut flagged = Vec::new();
+        let mut scratch = Scratch::new(geometry, x.ncols(), g, task.is_whole());
+        let origin = geometry.origin(x.ncols());
+        let (mut flagged, mut included) = (Vec::new(), Vec::new());
         for first in (0..count).step_by(TILE) {
             let rows = tile_rows(first, count, chosen);
-            if !pack(simd, x, &rows, &mut tile) {
+            let ahead = tile_rows(first + 2 * TILE, count, chosen);
+            if !pack(simd, x, [&rows, &ahead], &origin, &mut tile) {
                 return None;
             }
-            prefetch_rows(x, &tile_rows(first + TILE, count, chosen));
+            let normalize = output.values.ncols() > 0;
             match task {
+                Task::Scores => {
+                    let (axes, mut probe) = (&geometry.pooled().axes, Lanes::ZERO);
+                    let scores = &mut values[..axes.ncols()];
+                    project(simd, &tile, axes, scores);
+                    for score in scores.iter() {
+                        probe.add_product(simd, &Lanes::ZERO, score);
+                    }
+                    if !probe.iter().fold(true, |all, &sum| all & (sum == 0.0)) {
+                        return None;
+                    }
+                    output.write_values(&rows, scores);
+                }
                 Task::Distances => {
                     geometry.distances(simd, &tile, &mut scratch, &mut values);
                     for value in values.iter_mut() {
                         *value =
                             lanes!(|l| if value[l].is_nan() { f64::INFINITY } else { value[l] });
                     }
-                    output.write(&rows, &Lanes::ZERO, &values);
-                    continue;
+                    output.write_values(&rows, &values);
                 }
                 Task::Classify => {
                     // Forty steps span the range of floating-point numbers.
@@ -163,21 +211,30 @@ impl WithSimd for Pass<'_, '_> {
                                 lanes!(|l| row[l] * if least[l] < FARTHEST { 1.0 } else { 1e-16 });
                         }
                     }
+                    let assigned = decision.by_distances::<S>(&offsets, &mut values, normalize);
+                    output.write(&rows, &assigned, &values);
                 }
                 Task::LeaveOut { codes, sizes } => {
                     let own = Left { classes: rows.map(|row| codes[row] as usize), sizes };
                     let (scratch, values) = (&mut scratch, &mut values);
+                    geometry.on_all_axes(simd, &tile, scratch, values);
+                    included.clone_from(values);
+                    let before = decision.by_distances::<S>(&offsets, &mut included, false);
                     let singular =
                         geometry.leave_out(simd, &tile, &own, with_determinants, scratch, values);
-                    let used = 0..TILE.min(count - first);
-                    flagged.extend(used.filter(|&l| singular[l]).map(|l| rows[l]));
+                    let assigned = decision.by_distances::<S>(&offsets, values, normalize);
+                    output.write(&rows, &assigned, values);
+                    for l in (0..TILE.min(count - first))
+                        .filter(|&l| singular[l] | (before[l] != assigned[l]))
+                    {
+                        flagged.push(Flag {
+                            row: rows[l],
+                            resubstituted: before[l] as u32,
+                            is_singular: singular[l],
+                        });
+                    }
                 }
             }
-            for (value, offset) in values.iter_mut().zip(&offsets) {
-                *value = lanes!(|l| offset - 0.5 * if value[l] < NEVER { value[l] } else { NEVER });
-            }
-            let assigned = decision.decide(&mut values, output.values.ncols() > 0);
-            output.write(&rows, &assigned, &values);
         }
         Some(flagged)
     }

@@ -4,6 +4,7 @@
 use std::ops::{Deref, DerefMut};
 
 use faer::{Mat, MatRef};
+use mva_linalg::layout::transpose_square;
 use mva_linalg::simd::prefetch;
 use pulp::Simd;
 
@@ -92,8 +93,10 @@ pub(crate) use lanes;
 pub(crate) fn tile_rows(first: usize, count: usize, chosen: Option<&[usize]>) -> [usize; TILE] {
     let mut rows = [0; TILE];
     for (l, row) in rows.iter_mut().enumerate() {
-        let place = (first + l).min(count - 1);
-        *row = chosen.map_or(place, |chosen| chosen[place]);
+        *row = (first + l).min(count - 1);
+    }
+    if let Some(chosen) = chosen {
+        rows.iter_mut().for_each(|row| *row = chosen[*row]);
     }
     rows
 }
@@ -104,66 +107,105 @@ pub(crate) fn is_run(rows: &[usize; TILE]) -> bool {
     rows[TILE - 1] - rows[0] == TILE - 1 && rows[TILE - 2] != rows[TILE - 1]
 }
 
-/// Copies `rows` of `x` into `tile`, a variable to an entry. Returns whether all are finite.
+/// Copies `rows` of `x`, less the `origin`, into `tile`, a variable to an entry, and asks for the
+/// rows `ahead`. Returns whether all are finite.
 #[inline(always)]
 pub(crate) fn pack<S: Simd>(
     simd: S,
     x: MatRef<'_, f64>,
-    rows: &[usize; TILE],
+    [rows, ahead]: [&[usize; TILE]; 2],
+    origin: &[f64],
     tile: &mut [Lanes],
 ) -> bool {
-    if let Some(x) = x.try_as_col_major() {
-        let is_run = is_run(rows);
-        for (j, lanes) in tile.iter_mut().enumerate() {
-            let column = x.col(j).as_slice();
-            if is_run {
-                lanes.copy_from_slice(&column[rows[0]..][..TILE]);
-                // The processor does not follow as many streams as there are columns.
-                for line in (0..TILE).step_by(8) {
-                    prefetch(column.as_ptr().wrapping_add(rows[0] + 2 * TILE + line));
-                }
-            } else {
-                *lanes = lanes!(|l| column[rows[l]]);
-            }
-        }
-    } else if let Some(x) = x.try_as_row_major() {
-        let p = tile.len();
-        for (group, rows) in rows.as_chunks::<4>().0.iter().enumerate() {
-            let row = |l: usize| &x.row(rows[l]).as_slice()[..p];
-            let (a, b, c, d) = (row(0), row(1), row(2), row(3));
-            for j in 0..p {
-                // As in `lanes!`: scattered stores would be slower.
-                std::hint::black_box(());
-                tile[j].as_chunks_mut::<4>().0[group] = [a[j], b[j], c[j], d[j]];
-            }
-        }
-    } else {
-        for (j, lanes) in tile.iter_mut().enumerate() {
-            *lanes = lanes!(|l| x[(rows[l], j)]);
-        }
-    }
     // Zero times anything but a finite number is NaN.
     let mut probe = Lanes::ZERO;
-    for lanes in tile.iter() {
-        probe.add_product(simd, &Lanes::ZERO, lanes);
+    if let Some(x) = x.try_as_col_major().filter(|_| is_run(rows)) {
+        for (j, (lanes, &origin)) in tile.iter_mut().zip(origin).enumerate() {
+            let column = x.col(j).as_slice();
+            let values = Lanes(column[rows[0]..][..TILE].try_into().expect("a tile of values"));
+            probe.add_product(simd, &Lanes::ZERO, &values);
+            *lanes = values.less(simd, origin);
+            // The processor does not follow as many streams as there are columns.
+            for line in (0..TILE).step_by(8) {
+                prefetch(column.as_ptr().wrapping_add(ahead[0] + line));
+            }
+        }
+    } else if x.col_stride() == 1 && tile.len() >= S::F64_LANES.min(3) {
+        for group in 0..TILE / S::F64_LANES {
+            let own = group * S::F64_LANES..(group + 1) * S::F64_LANES;
+            let sums = pack_group(simd, x, [&rows[own.clone()], &ahead[own]], origin, group, tile);
+            S::as_mut_simd_f64s(&mut probe.0).0[group] = sums;
+        }
+    } else {
+        for (j, (lanes, &origin)) in tile.iter_mut().zip(origin).enumerate() {
+            let column = x.col(j);
+            let values = lanes!(|l| column[rows[l]]);
+            probe.add_product(simd, &Lanes::ZERO, &values);
+            *lanes = values.less(simd, origin);
+        }
     }
     probe.iter().fold(true, |all, &sum| all & (sum == 0.0))
 }
 
-/// Asks for the start of some rows of row-major data, to be read while a tile is worked on.
+/// Fills one vector of each entry from as many contiguous rows as it has lanes. Returns the probe.
 #[inline(always)]
-pub(crate) fn prefetch_rows(x: MatRef<'_, f64>, rows: &[usize; TILE]) {
-    if x.col_stride() == 1 {
-        for &row in rows {
-            let start = x.as_ptr().wrapping_offset(row as isize * x.row_stride());
-            (0..x.ncols().min(256)).step_by(8).for_each(|j| prefetch(start.wrapping_add(j)));
+fn pack_group<S: Simd>(
+    simd: S,
+    x: MatRef<'_, f64>,
+    [rows, ahead]: [&[usize]; 2],
+    origin: &[f64],
+    group: usize,
+    tile: &mut [Lanes],
+) -> S::f64s {
+    let (p, lanes, zero) = (tile.len(), S::F64_LANES, simd.splat_f64s(0.0));
+    let x = x.try_as_row_major().expect("the rows are contiguous");
+    let (mut own, mut later) = ([&[][..]; 8], [x.as_ptr(); 8]);
+    for l in 0..lanes {
+        own[l] = &x.row(rows[l]).as_slice()[..p];
+        later[l] = x.as_ptr().wrapping_offset(ahead[l] as isize * x.row_stride());
+    }
+    let (mut probes, mut square) = ([zero; 4], [zero; 8]);
+    if p < lanes {
+        let origin = simd.partial_load_f64s(origin);
+        for l in 0..lanes {
+            let values = simd.partial_load_f64s(own[l]);
+            probes[l % 4] = simd.mul_add_e_f64s(zero, values, probes[l % 4]);
+            square[l] = simd.sub_f64s(values, origin);
+        }
+        transpose_square(simd, &mut square);
+        for (entry, values) in tile.iter_mut().zip(square) {
+            S::as_mut_simd_f64s(&mut entry.0).0[group] = values;
+        }
+    } else {
+        // The last square overlaps the one before it.
+        for step in 0..p.div_ceil(lanes) {
+            let j = (step * lanes).min(p - lanes);
+            let origin = S::as_simd_f64s(&origin[j..j + lanes]).0[0];
+            for l in 0..lanes {
+                prefetch(later[l].wrapping_add(j));
+                let values = S::as_simd_f64s(&own[l][j..j + lanes]).0[0];
+                probes[l % 4] = simd.mul_add_e_f64s(zero, values, probes[l % 4]);
+                square[l] = simd.sub_f64s(values, origin);
+            }
+            transpose_square(simd, &mut square);
+            let entries = &mut tile[j..j + lanes];
+            for l in 0..lanes {
+                S::as_mut_simd_f64s(&mut entries[l].0).0[group] = square[l];
+            }
         }
     }
+    simd.add_f64s(simd.add_f64s(probes[0], probes[1]), simd.add_f64s(probes[2], probes[3]))
 }
 
-/// Four columns of `weights` from `first` on (the last is repeated), each times the tile.
+/// Four columns of `weights` from `first` on (the last is repeated), each times the tile or, for
+/// `GAPS`, the squared distance of each from it.
 #[inline(always)]
-fn four_products<S: Simd>(simd: S, tile: &[Lanes], weights: &Mat<f64>, first: usize) -> [Lanes; 4] {
+fn four_products<S: Simd, const GAPS: bool>(
+    simd: S,
+    tile: &[Lanes],
+    weights: &Mat<f64>,
+    first: usize,
+) -> [Lanes; 4] {
     let last = weights.ncols() - 1;
     let (a, b) = (weights.col_as_slice(first), weights.col_as_slice(last.min(first + 1)));
     let c = weights.col_as_slice(last.min(first + 2));
@@ -178,7 +220,9 @@ fn four_products<S: Simd>(simd: S, tile: &[Lanes], weights: &Mat<f64>, first: us
             for k in 0..4 {
                 let weight = simd.splat_f64s([a, b, c, d][k]);
                 for v in 0..width {
-                    sums[k][v] = simd.mul_add_e_f64s(weight, values[v], sums[k][v]);
+                    let gap = simd.sub_f64s(values[v], weight);
+                    let (a, b) = if GAPS { (gap, gap) } else { (weight, values[v]) };
+                    sums[k][v] = simd.mul_add_e_f64s(a, b, sums[k][v]);
                 }
             }
         }
@@ -193,10 +237,33 @@ fn four_products<S: Simd>(simd: S, tile: &[Lanes], weights: &Mat<f64>, first: us
 /// The tile times the first `scores.len()` columns of `weights`.
 #[inline(always)]
 pub(crate) fn project<S: Simd>(simd: S, tile: &[Lanes], weights: &Mat<f64>, scores: &mut [Lanes]) {
-    for (group, scores) in scores.chunks_mut(4).enumerate() {
-        let products = four_products(simd, tile, weights, 4 * group);
-        for (score, product) in scores.iter_mut().zip(&products) {
-            *score = *product;
+    each_column::<S, false>(simd, tile, weights, scores);
+}
+
+/// The squared distance of each row from each column of `points`, in the first `tile.len()` rows.
+#[inline(always)]
+pub(crate) fn squared_gaps<S: Simd>(
+    simd: S,
+    tile: &[Lanes],
+    points: &Mat<f64>,
+    gaps: &mut [Lanes],
+) {
+    each_column::<S, true>(simd, tile, points, gaps);
+}
+
+#[inline(always)]
+fn each_column<S: Simd, const GAPS: bool>(
+    simd: S,
+    tile: &[Lanes],
+    columns: &Mat<f64>,
+    results: &mut [Lanes],
+) {
+    for (group, results) in results.chunks_mut(4).enumerate() {
+        let products = four_products::<S, GAPS>(simd, tile, columns, 4 * group);
+        for k in 0..4 {
+            if let Some(result) = results.get_mut(k) {
+                *result = products[k];
+            }
         }
     }
 }
@@ -206,7 +273,8 @@ pub(crate) fn project<S: Simd>(simd: S, tile: &[Lanes], weights: &Mat<f64>, scor
 pub(crate) fn squared_norms<S: Simd>(simd: S, tile: &[Lanes], w: &Mat<f64>, band: usize) -> Lanes {
     let mut sum = Lanes::ZERO;
     for first in (0..w.ncols()).step_by(4) {
-        let products = four_products(simd, &tile[..tile.len().min(first + 4 + band)], w, first);
+        let products =
+            four_products::<S, false>(simd, &tile[..tile.len().min(first + 4 + band)], w, first);
         for (k, product) in products.iter().enumerate() {
             if first + k < w.ncols() {
                 sum.add_product(simd, product, product);
@@ -214,44 +282,4 @@ pub(crate) fn squared_norms<S: Simd>(simd: S, tile: &[Lanes], w: &Mat<f64>, band
         }
     }
     sum
-}
-
-/// eˣ for x ≤ 0, to two units in the last place, and 0 where it is not a normal number. The
-/// standard library's is a call for each lane, which would cost more than the rest of LDA.
-#[inline(always)]
-pub(crate) fn exp(x: f64) -> f64 {
-    // ln 2 in two parts, the first short enough that its multiples are exact.
-    const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
-    const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
-    // Adding this rounds to an integer, and leaves it in the low bits.
-    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-    const TAYLOR: [f64; 14] = {
-        let (mut terms, mut k) = ([1.0; 14], 1);
-        while k < terms.len() {
-            terms[k] = terms[k - 1] / k as f64;
-            k += 1;
-        }
-        terms
-    };
-    let clamped = if x > -708.0 { x } else { -708.0 };
-    let shifted = clamped * std::f64::consts::LOG2_E + ROUNDER;
-    let exponent = shifted - ROUNDER;
-    let rest = (clamped - exponent * LN_2_HIGH) - exponent * LN_2_LOW;
-    let mut series = TAYLOR[13];
-    for k in 1..14 {
-        series = series * rest + TAYLOR[13 - k];
-    }
-    let power = f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52);
-    if x > -708.0 { series * power } else { 0.0 }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn exp_agrees_with_the_standard_library() {
-        for x in (0..70_000).map(|step| f64::from(step) * -0.010_1) {
-            assert!((super::exp(x) / x.exp() - 1.0).abs() <= 2.0 * f64::EPSILON, "{x}");
-        }
-        assert_eq!([0.0, -800.0, f64::NEG_INFINITY].map(super::exp), [1.0, 0.0, 0.0]);
-    }
 }

@@ -110,43 +110,56 @@ pub(crate) struct Residuals {
     pub(crate) means: Means,
     /// The pooled standard deviations; zero for a variable that is constant within classes.
     pub(crate) deviations: Vec<f64>,
-    /// Z, scaled so that Z′Z is the pooled correlation matrix.
-    pub(crate) scaled: Mat<f64>,
+    /// Z′, so that the long side is contiguous.
+    rows: Mat<f64>,
 }
 
 impl Residuals {
     /// Takes the rows of `x` that are listed for each class.
     pub(crate) fn new(x: MatRef<'_, f64>, members: &[Vec<usize>]) -> Result<Self, DataError> {
         let rows = members.concat();
-        let mut z = zeroed_matrix(rows.len(), x.ncols(), "a copy of the data")?;
-        for j in 0..x.ncols() {
-            z.col_as_slice_mut(j).iter_mut().zip(&rows).for_each(|(z, &i)| *z = x[(i, j)]);
+        let (n, p) = (rows.len(), x.ncols());
+        let mut z = zeroed_matrix(p, n, "a copy of the data")?;
+        // A strip of columns stays in cache, however they are stored.
+        for strip in (0..p).step_by(256).map(|first| first..p.min(first + 256)) {
+            for (i, &row) in rows.iter().enumerate() {
+                z.get_mut(strip.clone(), i).copy_from(x.get(row, strip.clone()).transpose());
+            }
         }
-        let mut classes = Vec::new();
-        let mut first = 0;
+        let (mut classes, mut squares, mut first) = (Vec::new(), vec![0.0; p], 0);
         for own in members {
-            classes.push(ColumnMoments::new(Data::new(z.subrows(first, own.len())))?);
-            first += own.len();
-        }
-        let df = degrees(members.iter().map(Vec::len)).max(1) as f64;
-        let standardize = |j: usize| {
-            let mut values = z.col_as_slice_mut(j).iter_mut();
-            let mut squares = 0.0;
-            for class in &classes {
-                let (mean, residual) = (class.means()[j], class.mean_residuals()[j]);
-                for value in values.by_ref().take(class.n()) {
+            let class = ColumnMoments::new(Data::new(z.subcols(first, own.len()).transpose()))?;
+            for i in first..first + own.len() {
+                let means = class.means().iter().zip(class.mean_residuals());
+                let cells = z.col_as_slice_mut(i).iter_mut().zip(&mut squares).zip(means);
+                for ((value, square), (mean, residual)) in cells {
                     *value = (*value - mean) - residual;
-                    squares += *value * *value;
+                    *square += *value * *value;
                 }
             }
-            let varies = !classes.iter().all(|class| is_flat(class, j));
-            let factor = if varies { squares.sqrt().recip() } else { 0.0 };
-            z.col_as_slice_mut(j).iter_mut().for_each(|value| *value *= factor);
-            if varies { (squares / df).sqrt() } else { 0.0 }
-        };
-        let deviations = (0..x.ncols()).map(standardize).collect();
+            first += own.len();
+            classes.push(class);
+        }
+        let df = degrees(members.iter().map(Vec::len)).max(1) as f64;
+        let scales =
+            |(j, &squares): (usize, &f64)| match classes.iter().all(|class| is_flat(class, j)) {
+                true => (0.0, 0.0),
+                false => (squares.sqrt().recip(), (squares / df).sqrt()),
+            };
+        let (factors, deviations): (Vec<f64>, _) = squares.iter().enumerate().map(scales).unzip();
+        for i in 0..n {
+            z.col_as_slice_mut(i)
+                .iter_mut()
+                .zip(&factors)
+                .for_each(|(value, factor)| *value *= factor);
+        }
         let means = Means::of_columns(&classes.iter().collect::<Vec<_>>());
-        Ok(Self { means, deviations, scaled: z })
+        Ok(Self { means, deviations, rows: z })
+    }
+
+    /// Z, scaled so that Z′Z is the pooled correlation matrix.
+    pub(crate) fn scaled(&self) -> MatRef<'_, f64> {
+        self.rows.transpose()
     }
 
     /// The means and the pooled covariance matrix of some of the variables.
@@ -157,8 +170,8 @@ impl Residuals {
             offsets: Mat::from_fn(weights.len(), columns.len(), |k, j| offsets[(k, columns[j])]),
             weights: weights.clone(),
         };
-        let entry = |i: usize, j: usize| self.scaled[(i, columns[j])] * self.deviations[columns[j]];
-        (means, cross_product(Mat::from_fn(self.scaled.nrows(), columns.len(), entry).as_ref()))
+        let entry = |i: usize, j: usize| self.rows[(columns[j], i)] * self.deviations[columns[j]];
+        (means, cross_product(Mat::from_fn(self.rows.ncols(), columns.len(), entry).as_ref()))
     }
 
     /// The rows of each of `g` classes, among those that are `used`.

@@ -5,6 +5,9 @@ mod pooled;
 mod separate;
 mod sphering;
 
+use std::borrow::Cow;
+
+use faer::Mat;
 use mva_linalg::Moments;
 use pulp::Simd;
 
@@ -15,7 +18,7 @@ pub(crate) use self::sphering::{Sphering, separates};
 use crate::Error;
 use crate::fisher::Dimensions;
 use crate::rows::Left;
-use crate::stepwise::{Search, Sweeps};
+use crate::stepwise::{Search, Sweeps, Verdicts};
 use crate::tile::{Lanes, TILE};
 
 /// If removing a row leaves less than this of a determinant, the downdate has too few digits.
@@ -43,11 +46,8 @@ impl Method {
             }
             Self::Stepwise(search) => {
                 let selected =
-                    search.run(Sweeps::of_moments(classes), classes[0].variables())?.selected;
-                let narrowed: Vec<_> =
-                    classes.iter().map(|class| class.select(&selected)).collect();
-                let pooled = Pooled::of_moments(&narrowed, 0.0, Dimensions::All)?;
-                Geometry::Pooled(pooled.embedded(&selected, classes[0].p()))
+                    search.run(Sweeps::of_moments(classes), &mut Verdicts::default())?.selected;
+                Geometry::Pooled(Pooled::of_selection(classes, &selected)?)
             }
         })
     }
@@ -67,16 +67,43 @@ pub(crate) struct Scratch {
     centred: Vec<Lanes>,
     scores: Vec<Lanes>,
     own_scores: Vec<Lanes>,
+    /// For each class, 1 in the rows that are measured from it.
+    members: Vec<Lanes>,
+    /// The centroids in columns.
+    centroids: Mat<f64>,
 }
 
 impl Scratch {
-    pub(crate) fn new(p: usize, g: usize) -> Self {
-        let zeros = |len| vec![Lanes::ZERO; len];
-        Self { centred: zeros(p), scores: zeros(p.min(g)), own_scores: zeros(p.min(g)) }
+    /// `is_whole` says whether pooled distances are wanted off Fisher's axes too.
+    pub(crate) fn new(geometry: &Geometry, p: usize, g: usize, is_whole: bool) -> Self {
+        let (centred, members, centroids) = match geometry {
+            Geometry::Pooled(pooled) if is_whole => (p, g, pooled.centroids.transpose().to_owned()),
+            Geometry::Pooled(pooled) => (0, 0, pooled.centroids.transpose().to_owned()),
+            Geometry::Separate(_) => (p, 0, Mat::new()),
+        };
+        let (zeros, s) = (|len| vec![Lanes::ZERO; len], centroids.nrows());
+        let (centred, scores, own_scores) = (zeros(centred), zeros(s), zeros(s.min(members)));
+        Self { centred, scores, own_scores, members: zeros(members), centroids }
     }
 }
 
 impl Geometry {
+    /// The geometry of a linear model.
+    pub(crate) fn pooled(&self) -> &Pooled {
+        match self {
+            Self::Pooled(pooled) => pooled,
+            Self::Separate(_) => unreachable!("fitting and loading give LDA a pooled geometry"),
+        }
+    }
+
+    /// What the rows of a tile are measured from.
+    pub(crate) fn origin(&self, p: usize) -> Cow<'_, [f64]> {
+        match self {
+            Self::Pooled(pooled) => Cow::Borrowed(&pooled.means.origin),
+            Self::Separate(_) => Cow::Owned(vec![0.0; p]),
+        }
+    }
+
     /// The number of dimensions in which distances are measured.
     pub(crate) fn rank(&self) -> usize {
         match self {
@@ -142,8 +169,27 @@ impl Geometry {
         }
     }
 
-    /// Each row's squared distances under the fit without it, plus the change in the log determinant
-    /// if wanted. Returns the rows without which a covariance matrix is, or is nearly, singular.
+    /// The squared distances in all directions in which the classes differ.
+    #[inline(always)]
+    pub(crate) fn on_all_axes<S: Simd>(
+        &self,
+        simd: S,
+        tile: &[Lanes],
+        scratch: &mut Scratch,
+        distances: &mut [Lanes],
+    ) {
+        match self {
+            Self::Pooled(pooled) => {
+                pooled.on_axes(simd, tile, pooled.axes.ncols(), scratch, distances)
+            }
+            Self::Separate(separate) => separate.distances(simd, tile, scratch, distances),
+        };
+    }
+
+    /// Turns those into the distances under the fit without each row, plus the change in the log
+    /// determinant if wanted.
+    ///
+    /// Returns the rows without which a covariance matrix is, or is nearly, singular.
     #[inline(always)]
     pub(crate) fn leave_out<S: Simd>(
         &self,
@@ -156,10 +202,7 @@ impl Geometry {
     ) -> [bool; TILE] {
         match self {
             Self::Pooled(pooled) => pooled.leave_out(simd, tile, own, scratch, distances),
-            Self::Separate(separate) => {
-                separate.distances(simd, tile, scratch, distances);
-                separate.leave_out(own, with_determinants, distances)
-            }
+            Self::Separate(separate) => separate.leave_out(own, with_determinants, distances),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{LEAST_REMAINDER, Means, Scratch, Sphering, pooled_covariance};
 use crate::decision::NEVER;
 use crate::fisher::Dimensions;
 use crate::rows::Left;
-use crate::tile::{Lanes, TILE, lanes, project, squared_norms};
+use crate::tile::{Lanes, TILE, lanes, project, squared_gaps, squared_norms};
 
 /// Past this squared distance, differences of squared distances start to lose digits.
 const FAR: f64 = 1e4;
@@ -47,6 +47,12 @@ impl Pooled {
     ) -> Result<Self, DataError> {
         let sphering = Sphering::of_covariance(pooled_covariance(classes), shrinkage)?;
         Ok(Self::new(Means::of_moments(classes), sphering, dimensions)?.0)
+    }
+
+    /// Plain LDA on the `selected` variables, for rows that have all.
+    pub(crate) fn of_selection(classes: &[Moments], selected: &[usize]) -> Result<Self, DataError> {
+        let narrowed: Vec<_> = classes.iter().map(|class| class.select(selected)).collect();
+        Ok(Self::of_moments(&narrowed, 0.0, Dimensions::All)?.embedded(selected, classes[0].p()))
     }
 
     /// Also returns the structure coefficients.
@@ -133,7 +139,7 @@ impl Pooled {
 
     /// The squared distances to the centroids on the first `count` axes. Returns the least.
     #[inline(always)]
-    fn on_axes<S: Simd>(
+    pub(super) fn on_axes<S: Simd>(
         &self,
         simd: S,
         tile: &[Lanes],
@@ -141,20 +147,14 @@ impl Pooled {
         scratch: &mut Scratch,
         distances: &mut [Lanes],
     ) -> Lanes {
-        for ((centred, row), origin) in scratch.centred.iter_mut().zip(tile).zip(&self.means.origin)
-        {
-            *centred = row.less(simd, *origin);
-        }
-        project(simd, &scratch.centred, &self.axes, &mut scratch.scores[..count]);
+        project(simd, tile, &self.axes, &mut scratch.scores[..count]);
+        squared_gaps(simd, &scratch.scores[..count], &scratch.centroids, distances);
         let mut least = Lanes::splat(NEVER);
         least.pin();
-        for (class, distance) in distances.iter_mut().enumerate() {
-            let mut sum = Lanes::splat(if self.means.weights[class] > 0.0 { 0.0 } else { NEVER });
-            for (k, score) in scratch.scores[..count].iter().enumerate() {
-                let gap = score.less(simd, self.centroids[(class, k)]);
-                sum.add_product(simd, &gap, &gap);
+        for (distance, &weight) in distances.iter_mut().zip(&self.means.weights) {
+            if weight == 0.0 {
+                *distance = Lanes::splat(NEVER);
             }
-            *distance = sum;
             least = lanes!(|l| if distance[l] < least[l] { distance[l] } else { least[l] });
         }
         least
@@ -192,12 +192,22 @@ impl Pooled {
         present.for_each(|class| distances[class][lane] = excess(class, nearest.unwrap_or(class)));
     }
 
-    /// After [`on_axes`](Self::on_axes): the whole squared distance of each row to one class.
+    /// The whole squared distance of each row to one class.
     #[inline(always)]
-    fn whole<S: Simd>(&self, simd: S, classes: &[usize; TILE], scratch: &mut Scratch) -> Lanes {
-        for (j, centred) in scratch.centred.iter_mut().enumerate() {
-            let offsets = self.means.offsets.col_as_slice(j);
-            *centred = lanes!(|l| centred[l] - offsets[classes[l]]);
+    fn whole<S: Simd>(
+        &self,
+        simd: S,
+        tile: &[Lanes],
+        classes: &[usize; TILE],
+        scratch: &mut Scratch,
+    ) -> Lanes {
+        // A product with zeros and ones picks each row's mean faster than looking it up would.
+        for (class, members) in scratch.members.iter_mut().enumerate() {
+            *members = lanes!(|l| if classes[l] == class { 1.0 } else { 0.0 });
+        }
+        project(simd, &scratch.members, &self.means.offsets, &mut scratch.centred);
+        for (centred, row) in scratch.centred.iter_mut().zip(tile) {
+            *centred = lanes!(|l| row[l] - centred[l]);
         }
         squared_norms(simd, &scratch.centred, &self.whitening, self.band)
     }
@@ -213,7 +223,7 @@ impl Pooled {
     ) {
         let least = self.on_axes(simd, tile, self.axes.ncols(), scratch, distances);
         let nearest = |l: usize| distances.iter().position(|d| d[l] == least[l]).unwrap_or(0);
-        let whole = self.whole(simd, &std::array::from_fn(nearest), scratch);
+        let whole = self.whole(simd, tile, &std::array::from_fn(nearest), scratch);
         for distance in distances.iter_mut() {
             *distance = lanes!(|l| whole[l] + (distance[l] - least[l]));
         }
@@ -231,12 +241,11 @@ impl Pooled {
         distances: &mut [Lanes],
     ) -> [bool; TILE] {
         let s = self.axes.ncols();
-        self.on_axes(simd, tile, s, scratch, distances);
-        let whole = self.whole(simd, &own.classes, scratch);
+        let whole = self.whole(simd, tile, &own.classes, scratch);
         let (scores, own_scores) = (&scratch.scores[..s], &mut scratch.own_scores[..s]);
-        for (k, (own_score, score)) in own_scores.iter_mut().zip(scores).enumerate() {
-            let centroids = self.centroids.col_as_slice(k);
-            *own_score = lanes!(|l| score[l] - centroids[own.classes[l]]);
+        project(simd, &scratch.members, &self.centroids, own_scores);
+        for (own_score, score) in own_scores.iter_mut().zip(scores) {
+            *own_score = lanes!(|l| score[l] - own_score[l]);
         }
         let off_axes = lanes!(|l| whole[l] - distances[own.classes[l]][l]);
         let df = degrees(own.sizes.iter().copied()) as f64;

@@ -6,7 +6,7 @@
 use faer::{Mat, MatRef};
 use mva_core::DataError;
 use mva_linalg::{
-    Eigen, Whitening, cross_product, eigen, multiply_add, product, svd, to_correlation,
+    Cholesky, Eigen, Whitening, cross_product, eigen, multiply_add, product, svd, to_correlation,
 };
 
 use super::{Means, Residuals};
@@ -49,7 +49,7 @@ impl Sphering {
     /// Works from the n × n matrix ZZ′. With shrinkage S has full rank, but classes differ only in
     /// the span of the rows and the means, so W is kept for that span alone.
     pub(crate) fn of_residuals(residuals: &Residuals, shrinkage: f64) -> Result<Self, DataError> {
-        let Residuals { means, deviations, scaled } = residuals;
+        let (Residuals { means, deviations, .. }, scaled) = (residuals, residuals.scaled());
         let spectrum = eigen(cross_product(scaled.transpose()).as_ref())?;
         let rank = resolved(&spectrum.values, Whitening::TOLERANCE * spectrum.values[0]);
         let Eigen { values, vectors } = spectrum.truncated(rank);
@@ -69,6 +69,37 @@ impl Sphering {
             dependent: Vec::new(),
             covariance: None,
             variances,
+        })
+    }
+
+    /// Enough of [`of_residuals`](Self::of_residuals) to classify: W for the span of S⁻¹ times the
+    /// means, by Woodbury's identity, and no structure.
+    pub(crate) fn for_rule(residuals: &Residuals, shrinkage: f64) -> Result<Self, DataError> {
+        let (Residuals { means, deviations, .. }, z) = (residuals, residuals.scaled());
+        // With K = γI + (1 − γ)ZZ′, γS⁻¹ = I − (1 − γ)Z′K⁻¹Z, which cancels if γ is tiny.
+        let mut k = if shrinkage > 0.0 { cross_product(z.transpose()) } else { Mat::new() };
+        let is_sound = shrinkage > 1e-5 * k.norm_l2();
+        for j in 0..k.ncols() {
+            k.col_as_slice_mut(j).iter_mut().for_each(|entry| *entry *= 1.0 - shrinkage);
+            k[(j, j)] += shrinkage;
+        }
+        let Some(factor) = is_sound.then(|| Cholesky::new(k.as_ref())).flatten() else {
+            return Self::of_residuals(residuals, shrinkage);
+        };
+        let found = svd(standardized_means(means, deviations).as_ref())?;
+        let span = found.u.subcols(0, resolved(&found.values, 1e-14 * found.values[0]));
+        let mut solved = span.to_owned();
+        let weights = factor.solve(product(z, span).as_ref());
+        multiply_add(solved.as_mut(), shrinkage - 1.0, z.transpose(), weights.as_ref());
+        let whitening = Whitening::new(product(span.transpose(), solved.as_ref()).as_ref())?;
+        let (axes, rank) = (product(solved.as_ref(), whitening.matrix()), whitening.rank());
+        Ok(Self {
+            band: axes.nrows(),
+            matrix: on_axes(axes, &vec![shrinkage; rank], deviations),
+            deviations: deviations.clone(),
+            dependent: Vec::new(),
+            covariance: None,
+            variances: vec![0.0; rank],
         })
     }
 
@@ -103,15 +134,19 @@ fn on_axes(mut axes: Mat<f64>, variances: &[f64], deviations: &[f64]) -> Mat<f64
     axes
 }
 
+/// The p × g factor of H for the standardised variables.
+fn standardized_means(means: &Means, deviations: &[f64]) -> Mat<f64> {
+    let between = means.between_factor();
+    Mat::from_fn(between.ncols(), between.nrows(), |j, k| over(between[(k, j)], deviations[j]))
+}
+
 /// Orthonormal directions in which the standardised means differ, outside the span of `axes`.
 fn beyond_the_span(
     axes: MatRef<'_, f64>,
     means: &Means,
     deviations: &[f64],
 ) -> Result<Mat<f64>, DataError> {
-    let between = means.between_factor();
-    let mut rest =
-        Mat::from_fn(between.ncols(), between.nrows(), |j, k| over(between[(k, j)], deviations[j]));
+    let mut rest = standardized_means(means, deviations);
     let floor = 1e-10 * rest.norm_l2();
     // The second round removes what rounding left of the first.
     for _ in 0..2 {

@@ -9,7 +9,7 @@ use mva_core::{Classes, Data, DataError, DataWarning, Names};
 use mva_linalg::{ClassMoments, check_memory};
 
 pub use self::information::{AdditionalInformation, additional_information};
-pub(crate) use self::search::Search;
+pub(crate) use self::search::{Search, Verdicts};
 pub(crate) use self::sweep::Sweeps;
 use crate::classifier::{Basis, model};
 use crate::error::positions;
@@ -157,7 +157,8 @@ impl StepwiseBuilder {
         check_room(&basis, if direction == Direction::Backward { p } else { forced.len() })?;
         check_memory(4 * p as u128 * p.min(sweeps.df) as u128, "the selection")?;
         let search = Search { forced, ..self.search };
-        let found = search.run(sweeps, &names)?;
+        let found = search.run(sweeps, &mut Verdicts::default())?;
+        let steps = found.steps(&names)?;
         if let Some(&j) = found.skipped.iter().find(|j| search.forced.contains(j)) {
             return Err(Error::Redundant { variable: names.get(j).into_owned() });
         }
@@ -173,7 +174,7 @@ impl StepwiseBuilder {
         let narrowed = moments_of(&found.selected)?;
         let basis = Basis { variables: narrowed.variables().clone(), ..basis };
         let lda = Lda::builder().fit_checked(basis, &narrowed, 0.0)?;
-        Ok(Stepwise::new(lda, names, found.selected, search, found.steps, found.wilks))
+        Ok(Stepwise::new(lda, names, found.selected, search, steps, found.wilks))
     }
 }
 

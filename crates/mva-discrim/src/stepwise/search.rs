@@ -1,16 +1,11 @@
 //! The order in which variables enter and leave.
 
-use std::collections::HashSet;
-
 use mva_core::Names;
 use mva_stats::FTest;
 
 use super::sweep::Sweeps;
 use super::{Action, Direction, Step};
 use crate::Error;
-
-/// Gains this close tie, and the first variable wins, so that units cannot decide.
-const TIE: f64 = 1e-9;
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -26,7 +21,7 @@ pub(crate) struct Search {
 pub(crate) struct Selection {
     /// In the order of entry.
     pub(crate) selected: Vec<usize>,
-    pub(super) steps: Vec<Step>,
+    moves: Vec<Move>,
     pub(super) wilks: f64,
     /// Variables of the starting set that failed the tolerance.
     pub(super) skipped: Vec<usize>,
@@ -34,9 +29,85 @@ pub(crate) struct Selection {
     pub(super) cycle: Option<usize>,
 }
 
+struct Move {
+    variable: usize,
+    action: Action,
+    partial: Partial,
+    ln_wilks: f64,
+}
+
+/// The gain of a variable, given the others that are in, and the degrees of freedom of its F.
+#[derive(Clone, Copy)]
+struct Partial {
+    gain: f64,
+    df: [usize; 2],
+}
+
+impl Partial {
+    fn test(self) -> Result<FTest, Error> {
+        let [df1, df2] = self.df.map(|df| df as f64);
+        Ok(FTest::new(self.gain * df2 / df1, df1, df2)?)
+    }
+}
+
+/// For each action and number of other variables, the largest gain that has been found to fall
+/// short, and the least that has not. Searches with the same degrees of freedom can share them,
+/// and then need few p-values.
+#[derive(Default)]
+pub(crate) struct Verdicts([Vec<[f64; 2]>; 2]);
+
+impl Verdicts {
+    fn is_significant(
+        &mut self,
+        action: Action,
+        others: usize,
+        partial: Partial,
+        level: f64,
+    ) -> Result<bool, Error> {
+        let known = &mut self.0[action as usize];
+        known.resize(known.len().max(others + 1), [f64::NAN; 2]);
+        let [short, enough] = known[others];
+        if partial.gain <= short || partial.gain >= enough {
+            return Ok(partial.gain >= enough);
+        }
+        let is_significant = partial.test()?.p_value <= level;
+        known[others][usize::from(is_significant)] = partial.gain;
+        Ok(is_significant)
+    }
+}
+
+impl Selection {
+    pub(super) fn steps(&self, names: &Names) -> Result<Vec<Step>, Error> {
+        let step = |&Move { variable, action, partial, ln_wilks }: &Move| {
+            let (FTest { f, df, p_value }, wilks) = (partial.test()?, ln_wilks.exp());
+            Ok(Step { variable: names.get(variable).into_owned(), action, f, df, p_value, wilks })
+        };
+        self.moves.iter().map(step).collect()
+    }
+
+    /// Whether moving `j` would undo all the moves since some earlier set.
+    fn returns(&self, j: usize) -> bool {
+        if self.moves.iter().all(|earlier| earlier.variable != j) {
+            return false;
+        }
+        let mut changed = vec![j];
+        self.moves.iter().rev().any(|earlier| {
+            match changed.iter().position(|&own| own == earlier.variable) {
+                Some(at) => _ = changed.swap_remove(at),
+                None => changed.push(earlier.variable),
+            }
+            changed.is_empty()
+        })
+    }
+}
+
 impl Search {
-    pub(crate) fn run(&self, mut sweeps: Sweeps<'_>, names: &Names) -> Result<Selection, Error> {
-        let (p, g, df) = (names.len(), sweeps.g, sweeps.df);
+    pub(crate) fn run(
+        &self,
+        mut sweeps: Sweeps<'_>,
+        verdicts: &mut Verdicts,
+    ) -> Result<Selection, Error> {
+        let (p, g, df) = (sweeps.p(), sweeps.g, sweeps.df);
         let mut found = Selection::default();
         let is_free = |j: &usize| !self.forced.contains(j);
         let others = (0..p).filter(|j| self.direction == Direction::Backward && is_free(j));
@@ -48,67 +119,41 @@ impl Search {
                 found.skipped.push(j);
             }
         }
-        // The partial F of a variable with this gain, given so many others.
-        let test = |gain: f64, others: usize| {
-            let (df1, df2) = ((g - 1) as f64, (df - others) as f64);
-            FTest::new(gain * df2 / df1, df1, df2)
-        };
-        let mut visited = HashSet::from([sweeps.is_in.clone()]);
+        // Forced variables came in first, and never leave.
+        let forced = found.selected.iter().take_while(|j| !is_free(j)).count();
         while g > 1 && found.cycle.is_none() {
             let count = found.selected.len();
+            let partial = |j, others| Partial { gain: sweeps.gain(j), df: [g - 1, df - others] };
             let mut next = None;
-            if self.direction != Direction::Forward {
-                let inside = (0..p).filter(|j| sweeps.is_in[*j] && is_free(j));
-                if let Some((j, gain)) = first_best(inside.map(|j| (j, -sweeps.gain(j))), |_| true)
-                {
-                    next =
-                        Some((j, test(-gain, count - 1)?)).filter(|(_, t)| t.p_value > self.stay);
-                }
+            if self.direction != Direction::Forward
+                && let Some(j) = sweeps.weakest(&found.selected[forced..])
+                && !verdicts.is_significant(
+                    Action::Remove,
+                    count - 1,
+                    partial(j, count - 1),
+                    self.stay,
+                )?
+            {
+                next = Some((j, Action::Remove, partial(j, count - 1)));
+            } else if self.direction != Direction::Backward
+                && count < df
+                && let Some(j) = sweeps.strongest(&found.selected, self.tolerance)
+                && verdicts.is_significant(Action::Enter, count, partial(j, count), self.enter)?
+            {
+                next = Some((j, Action::Enter, partial(j, count)));
             }
-            if next.is_none() && self.direction != Direction::Backward && count < df {
-                let outside = (0..p).filter(|&j| !sweeps.is_in[j]);
-                let admits = |j| sweeps.admits(j, &found.selected, self.tolerance);
-                if let Some((j, gain)) = first_best(outside.map(|j| (j, sweeps.gain(j))), admits) {
-                    next = Some((j, test(gain, count)?)).filter(|(_, t)| t.p_value <= self.enter);
-                }
-            }
-            let Some((j, FTest { f, df, p_value })) = next else { break };
-            let mut set = sweeps.is_in.clone();
-            set[j] ^= true;
-            if !visited.insert(set) {
+            let Some((j, action, partial)) = next else { break };
+            if found.returns(j) {
                 found.cycle = Some(j);
                 continue;
             }
             sweeps.toggle(j);
-            let action = if sweeps.is_in[j] { Action::Enter } else { Action::Remove };
             match action {
                 Action::Enter => found.selected.push(j),
                 Action::Remove => found.selected.retain(|&own| own != j),
             }
-            let variable = names.get(j).into_owned();
-            found.steps.push(Step {
-                variable,
-                action,
-                f,
-                df,
-                p_value,
-                wilks: sweeps.ln_wilks.exp(),
-            });
+            found.moves.push(Move { variable: j, action, partial, ln_wilks: sweeps.ln_wilks });
         }
         Ok(Selection { wilks: sweeps.ln_wilks.exp(), ..found })
     }
-}
-
-/// Asking whether a candidate is admitted is costly, and the best of all usually is.
-fn first_best(
-    candidates: impl Iterator<Item = (usize, f64)> + Clone,
-    admits: impl Fn(usize) -> bool,
-) -> Option<(usize, f64)> {
-    let among = |admits: &dyn Fn(usize) -> bool| {
-        candidates.clone().fold(None, |best: Option<(usize, f64)>, (j, gain)| {
-            let leads = best.is_none_or(|(_, most)| gain > most + TIE * most.abs());
-            if leads && admits(j) { Some((j, gain)) } else { best }
-        })
-    };
-    among(&|_| true).filter(|&(j, _)| admits(j)).or_else(|| among(&admits))
 }

@@ -1,6 +1,7 @@
 //! Error rates from rows that the rule was not fitted on.
 
 mod folds;
+mod reselection;
 mod training;
 
 use std::fmt;
@@ -13,8 +14,8 @@ use mva_linalg::{Moments, check_memory};
 use self::folds::{Dealer, held_out};
 use self::training::{Losses, Training, merge, refit_work};
 use crate::classifier::codes_in;
-use crate::geometry::Geometry;
-use crate::rows::{self, Pass, Task};
+use crate::geometry::{Geometry, Method};
+use crate::rows::{self, Flag, Pass, Task};
 use crate::tile::TILE;
 use crate::{Classification, Classifier, Error, ErrorRates, Warning};
 
@@ -93,11 +94,13 @@ pub struct Validator<'a> {
     scheme: Scheme,
     seed: u64,
     progress: Progress,
+    keeps_posteriors: bool,
     stage: Stage,
     /// The state of the current pass: the rows seen of each class, and the tickets left.
     seen: Vec<usize>,
     dealer: Option<Dealer>,
     rates: ErrorRates,
+    resubstitution: ErrorRates,
     losses: Losses,
     /// The first row without which a covariance matrix is singular, and the number of them.
     singular: Option<(String, usize)>,
@@ -154,10 +157,12 @@ impl<'a> Validator<'a> {
             scheme,
             seed: DEFAULT_SEED,
             progress: Progress::default(),
+            keeps_posteriors: true,
             stage,
             seen: vec![0; g],
             dealer: None,
             rates: ErrorRates::new(model),
+            resubstitution: ErrorRates::new(model),
             losses: Losses::default(),
             singular: None,
         })
@@ -171,6 +176,11 @@ impl<'a> Validator<'a> {
     /// Reports each fold that is fitted.
     pub fn progress(self, progress: Progress) -> Self {
         Self { progress, ..self }
+    }
+
+    /// Whether the results have posteriors, as they do by default. Error rates alone are faster.
+    pub fn posteriors(self, keeps_posteriors: bool) -> Self {
+        Self { keeps_posteriors, ..self }
     }
 
     /// The scheme that is used; never [`Scheme::Auto`].
@@ -224,6 +234,11 @@ impl<'a> Validator<'a> {
         matches!(self.stage, Stage::ClosedForm)
     }
 
+    /// The error rates of the model itself on the rows so far, which the closed form finds too.
+    pub fn resubstitution(&self) -> Option<&ErrorRates> {
+        self.is_closed_form().then_some(&self.resubstitution)
+    }
+
     /// Adds the rows that another closed-form validator of the same model has classified.
     pub fn merge(&mut self, other: Self) -> Result<(), Error> {
         if !(self.is_closed_form()
@@ -237,6 +252,7 @@ impl<'a> Validator<'a> {
         if let Some((row, count)) = other.singular {
             self.singular.get_or_insert((row, 0)).1 += count;
         }
+        self.resubstitution.merge(&other.resubstitution)?;
         self.rates.merge(&other.rates)
     }
 
@@ -312,7 +328,13 @@ impl<'a> Validator<'a> {
                 folds.extend(&own_folds);
                 if is_last {
                     let x = MatRef::from_row_major_slice(values, n, data.p());
-                    let (results, losses) = training.on_rows(x, codes, folds)?;
+                    let (mut results, losses) = match &self.model.method {
+                        Method::Stepwise(search) if count == n && data.p() <= n => {
+                            training.reselect(search, x, codes)
+                        }
+                        _ => training.on_rows(x, codes, folds),
+                    }?;
+                    results.posteriors.truncate(n, if self.keeps_posteriors { g } else { 0 });
                     (self.stage, self.losses) = (Stage::Classified(results), losses);
                 }
             }
@@ -338,7 +360,7 @@ impl<'a> Validator<'a> {
             _ => folds.unwrap_or_else(|| self.deal(&codes)),
         };
         let results = match &self.stage {
-            Stage::ClosedForm => self.closed_form(data, &codes)?,
+            Stage::ClosedForm => return Ok((self.closed_form(data, &codes)?, None)),
             Stage::Fitted(fitted) => self.by_fold(fitted, data, &folds)?,
             Stage::Classified(all) => all.select(&(first..first + data.n()).collect::<Vec<_>>()),
             Stage::Cells(_) | Stage::Rows { .. } => return Err(Error::OtherRows),
@@ -353,21 +375,26 @@ impl<'a> Validator<'a> {
         Ok((results, Some(tested)))
     }
 
+    /// The number of posteriors in the results for a row.
+    fn width(&self) -> usize {
+        if self.keeps_posteriors { self.sizes.len() } else { 0 }
+    }
+
+    /// Classifies and counts.
     fn closed_form(&mut self, data: &Data<'_>, codes: &[u32]) -> Result<Classification, Error> {
         let Classifier { geometry, basis, .. } = self.model;
-        let (sizes, g) = (self.sizes, self.sizes.len());
+        let (sizes, g, width) = (self.sizes, self.sizes.len(), self.width());
         let (mut results, flagged) =
-            rows::run(geometry, &basis.decision, Task::LeaveOut { codes, sizes }, data, g)?;
+            rows::run(geometry, &basis.decision, Task::LeaveOut { codes, sizes }, data, width)?;
         self.losses.classes.extend((0..g).filter(|&class| sizes[class] == 1));
-        for row in flagged {
+        for &Flag { row, .. } in flagged.iter().filter(|flag| flag.is_singular) {
             let class = codes[row] as usize;
             if let Geometry::Pooled(pooled) = geometry {
                 let rest =
                     Geometry::Pooled(pooled.without(data.values().row(row), class, sizes)?);
                 let own = Data::new(data.values().subrows(row, 1));
-                let (redone, _) = rows::run(&rest, &basis.decision, Task::Classify, &own, g)?;
-                results.predicted[row] = redone.predicted[0];
-                results.posteriors.row_mut(row).copy_from(redone.posteriors.row(0));
+                let (redone, _) = rows::run(&rest, &basis.decision, Task::Classify, &own, width)?;
+                results.place(&[row], &redone);
                 if rest.rank() == geometry.rank() {
                     continue;
                 }
@@ -376,6 +403,13 @@ impl<'a> Validator<'a> {
             }
             self.singular.get_or_insert_with(|| (data.describe_row(row), 0)).1 += 1;
         }
+        let mut counted = ErrorRates::new(self.model);
+        counted.count(codes.iter().copied(), &results.predicted);
+        self.rates.merge(&counted)?;
+        for Flag { row, resubstituted, .. } in flagged {
+            counted.reassign(codes[row], results.predicted[row], resubstituted);
+        }
+        self.resubstitution.merge(&counted)?;
         Ok(results)
     }
 
@@ -386,12 +420,12 @@ impl<'a> Validator<'a> {
         data: &Data<'_>,
         folds: &[u32],
     ) -> Result<Classification, Error> {
-        let (decision, g) = (&self.model.basis.decision, self.sizes.len());
+        let decision = &self.model.basis.decision;
         let block = (fitted.len() * 8 * TILE).max(1024);
         let (results, _) = rows::fill(
             data,
             &decision.classes,
-            g,
+            self.width(),
             fitted[0].row_work(false),
             &|rows, mut output| {
                 let (x, folds) = (data.values().get(rows.clone(), ..), &folds[rows]);

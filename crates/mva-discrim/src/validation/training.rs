@@ -10,7 +10,7 @@ use mva_linalg::{Moments, check_memory, map_parts, threads_for};
 use crate::fisher::Dimensions;
 use crate::geometry::{Geometry, Method, Pooled, Residuals, Sphering};
 use crate::rows::{self, Task};
-use crate::stepwise::Sweeps;
+use crate::stepwise::{Sweeps, Verdicts};
 use crate::{Classification, Classifier, Error};
 
 /// About how many vectorised multiply-adds one refit takes, counting its overheads.
@@ -128,16 +128,13 @@ impl Training<'_> {
             };
             self.each_fold(&part, &|fold, rest| assess(fold, model.method.refit(rest)?))?
         };
-        let (mut predicted, mut posteriors) = (vec![0; n], Mat::zeros(n, g));
+        let mut all = Classification::blank(model.classes(), n);
         let mut losses = Losses::default();
         for (fold, (result, lost)) in results.into_iter().enumerate() {
-            for (i, &row) in order[start(fold)..start(fold + 1)].iter().enumerate() {
-                predicted[row] = result.predicted[i];
-                posteriors.row_mut(row).copy_from(result.posteriors.row(i));
-            }
+            all.place(&order[start(fold)..start(fold + 1)], &result);
             losses.absorb(lost);
         }
-        Ok((Classification { classes: model.classes().clone(), predicted, posteriors }, losses))
+        Ok((all, losses))
     }
 
     /// The fit on the `used` rows. Summing so few again is no slower than merging p × p matrices.
@@ -152,12 +149,14 @@ impl Training<'_> {
         match &self.model.method {
             Method::Linear { shrinkage, dimensions } => {
                 let residuals = residuals()?;
-                let sphering = Sphering::of_residuals(&residuals, *shrinkage)?;
+                let sphering = Sphering::for_rule(&residuals, *shrinkage)?;
                 Ok(Geometry::Pooled(Pooled::new(residuals.means, sphering, *dimensions)?.0))
             }
             Method::Stepwise(search) => {
-                let (residuals, names) = (residuals()?, self.model.variables());
-                let selected = search.run(Sweeps::of_residuals(&residuals), names)?.selected;
+                let residuals = residuals()?;
+                let selected = search
+                    .run(Sweeps::of_residuals(&residuals), &mut Verdicts::default())?
+                    .selected;
                 let (means, covariance) = residuals.select(&selected);
                 let sphering = Sphering::of_covariance(covariance, 0.0)?;
                 let (pooled, _) = Pooled::new(means, sphering, Dimensions::All)?;
@@ -179,7 +178,7 @@ impl Training<'_> {
         Ok(threads_for(refit_work(self.model).saturating_mul(self.tested)).min(room))
     }
 
-    fn report(&self, done: &AtomicU64) {
+    pub(super) fn report(&self, done: &AtomicU64) {
         self.progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, self.tested as u64);
     }
 

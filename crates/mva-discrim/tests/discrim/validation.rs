@@ -1,7 +1,7 @@
 //! Cross-validation against refitting by hand.
 
 use mva_discrim::faer::Mat;
-use mva_discrim::{Classifier, Lda, Priors, Qda, Rule, Scheme, Stepwise, Warning};
+use mva_discrim::{Classifier, Direction, Lda, Priors, Qda, Rule, Scheme, Stepwise, Warning};
 use mva_tests::compare::{assert_close, assert_matrix_close, entries};
 use mva_tests::{on_threads, seeded_cases};
 use proptest::prelude::*;
@@ -162,5 +162,54 @@ fn rows_of_a_class_that_cannot_spare_one_count_as_errors() {
                     .contains(&Warning::ClassesLost { classes: vec!["2".into()] })
             );
         }
+    }
+}
+
+/// Weak and correlated variables, so that the rows choose different sets, by way of removals.
+#[test]
+fn each_row_has_its_own_selection() {
+    let fits: [Fit; 3] = [
+        fit!(Stepwise::builder().enter(0.3).stay(0.3)),
+        fit!(Stepwise::builder().direction(Direction::Backward)),
+        fit!(Stepwise::builder().direction(Direction::Forward).enter(0.2).force(["x2"])),
+    ];
+    for seed in 0..3 {
+        let (z, mut labels) = sample(45, 13, 3, seed);
+        let mut x = Mat::from_fn(45, 13, |i, j| (4.0 * (z[(i, j)] + z[(i, j / 2)])).round());
+        labels.rotate_left(20);
+        labels[..12].sort_unstable();
+        // A wild row, which subtraction must not serve.
+        x[(7, 3)] = 1e9;
+        fits.iter().for_each(|&fit| assert_leaves_one_out(fit, &x, &labels));
+    }
+}
+
+#[test]
+fn the_closed_form_also_resubstitutes_and_needs_no_posteriors() {
+    let (x, labels) = sample(70, 9, 5, 9);
+    let x = Mat::from_fn(70, 9, |i, j| x[(i, j)] + 2.0 * x[((i * i + j) % 70, 0)]);
+    for model in [FITS[0], FITS[4]].map(|fit| fit(&x, &labels)) {
+        let mut validator = model.validator(Scheme::LeaveOneOut).unwrap().posteriors(false);
+        assert_eq!(validator.classify(&x, &labels).unwrap().0.posteriors().ncols(), 0);
+        let plain = model.error_rates(&x, &labels).unwrap();
+        assert_eq!(validator.resubstitution(), Some(&plain));
+        let whole = model.cross_validate(&x, &labels, Scheme::LeaveOneOut).unwrap();
+        assert_eq!(&validator.finish().unwrap(), whole.rates());
+        assert!(whole.rates().errors() > plain.errors());
+    }
+}
+
+#[test]
+fn rows_in_either_layout_give_the_same_results() {
+    for p in 1..20 {
+        let (x, labels) = sample(131, p, 3, 10);
+        let mut by_row = x.transpose().to_owned();
+        let lda = Lda::builder().fit(&x, &labels).unwrap();
+        assert_eq!(lda.transform(by_row.transpose()), lda.transform(&x));
+        for model in [FITS[0], FITS[4]].map(|fit| fit(&x, &labels)) {
+            assert_eq!(model.classify(by_row.transpose()), model.classify(&x));
+        }
+        by_row[(p - 1, 130 - p)] = f64::INFINITY;
+        assert!(lda.predict(by_row.transpose()).is_err());
     }
 }

@@ -92,6 +92,7 @@ impl<'a> Assessed<'a> {
         };
         let validator =
             model.validator(scheme)?.seed(input.seed()).progress(input.progress("Folds"));
+        let validator = validator.posteriors(input.wants_rows());
         let scheme = validator.scheme();
         self.is_closed_form = validator.is_closed_form();
         let is_streamed = input.is_streamed() && input.loaded().is_none() && !input.options().rows;
@@ -131,7 +132,8 @@ impl<'a> Assessed<'a> {
             output = with_rates(output, Assessment::Validation(scheme), Some(rates));
         }
         if self.is_closed_form {
-            output = output.per_batch(move |rows| Ok(per_row(left_out(model, rows)?.1, true)));
+            output =
+                output.per_batch(move |rows| Ok(per_row(left_out(model, rows, true)?.1, true)));
         }
         let kept = self.cv_rows.into_iter().flat_map(|results| per_row(results, true));
         with_rates(kept.fold(output, Output::whole), Assessment::TestSet, self.test)
@@ -206,8 +208,12 @@ fn tally(model: &Classifier, input: &Input) -> Result<ErrorRates> {
     Ok(rates)
 }
 
-fn left_out<'a>(model: &'a Classifier, rows: &Rows) -> Result<(Validator<'a>, Classification)> {
-    let mut validator = model.validator(Scheme::LeaveOneOut)?;
+fn left_out<'a>(
+    model: &'a Classifier,
+    rows: &Rows,
+    with_posteriors: bool,
+) -> Result<(Validator<'a>, Classification)> {
+    let mut validator = model.validator(Scheme::LeaveOneOut)?.posteriors(with_posteriors);
     let (results, _) = validator.classify(rows.data(), rows.classes()?)?;
     Ok((validator, results))
 }
@@ -218,11 +224,8 @@ fn in_closed_form<'a>(
     mut validator: Validator<'a>,
     input: &Input,
 ) -> Result<(ErrorRates, ErrorRates)> {
-    let mut rates = ErrorRates::new(model);
-    input.pass(
-        |rows| Ok((counted(model, rows)?, left_out(model, rows)?.0)),
-        |(part, validated)| Ok(rates.merge(&part).and(validator.merge(validated))?),
-    )?;
+    input.pass(|rows| Ok(left_out(model, rows, false)?.0), |part| Ok(validator.merge(part)?))?;
+    let rates = validator.resubstitution().context("there is no closed form")?.clone();
     Ok((rates, validator.finish()?))
 }
 
