@@ -99,36 +99,37 @@ impl Decision {
     #[inline(always)]
     pub(crate) fn by_distances<S: Simd>(
         &self,
+        simd: S,
         offsets: &[f64],
         values: &mut [Lanes],
         normalize: bool,
     ) -> Lanes {
         for (value, offset) in values.iter_mut().zip(offsets) {
-            *value = lanes!(|l| offset - 0.5 * if value[l] < NEVER { value[l] } else { NEVER });
+            let (mut distance, mut weight) = (Lanes::splat(NEVER), Lanes::splat(*offset));
+            distance.lower_to(simd, value);
+            weight.add_product(simd, &Lanes::splat(-0.5), &distance);
+            *value = weight;
         }
-        self.decide::<S>(values, normalize)
+        self.decide(simd, values, normalize)
     }
 
     /// Returns each row's class. If `normalize`, the log weights become posteriors.
     #[inline(always)]
-    fn decide<S: Simd>(&self, weights: &mut [Lanes], normalize: bool) -> Lanes {
+    fn decide<S: Simd>(&self, simd: S, weights: &mut [Lanes], normalize: bool) -> Lanes {
         let (mut best, mut assigned) = (weights[0], Lanes::ZERO);
-        best.pin();
-        assigned.pin();
         for (class, weight) in weights.iter().enumerate().skip(1) {
-            assigned =
-                lanes!(|l| if weight[l] > best[l] + TIE { class as f64 } else { assigned[l] });
-            best = lanes!(|l| if weight[l] > best[l] { weight[l] } else { best[l] });
+            let (before, bar) = (best, best.less(simd, -TIE));
+            assigned.replace_where_less(simd, [&bar, weight], &Lanes::splat(class as f64));
+            best.replace_where_less(simd, [&before, weight], weight);
         }
         let costs = self.costs.as_ref().filter(|_| self.rule == Rule::Bayes);
         if !normalize && costs.is_none() {
             return assigned;
         }
         let mut sum = Lanes::ZERO;
-        sum.pin();
         for weight in weights.iter_mut() {
             *weight = lanes!(|l| exp::<S>(weight[l] - best[l]));
-            sum = lanes!(|l| sum[l] + weight[l]);
+            sum.add_product(simd, weight, &Lanes::splat(1.0));
         }
         let factor = lanes!(|l| 1.0 / sum[l]);
         for weight in weights.iter_mut() {
@@ -159,7 +160,7 @@ impl Decision {
                     for (k, weight) in weights.iter_mut().enumerate() {
                         *weight = lanes!(|l| x[(rows.start + own[l], k)] + log_priors[k]);
                     }
-                    let assigned = self.decide::<Scalar>(&mut weights, true);
+                    let assigned = self.decide(Scalar, &mut weights, true);
                     output.write(&own, &assigned, &weights);
                 }
                 Some(Vec::new())

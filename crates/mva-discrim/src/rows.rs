@@ -30,14 +30,14 @@ impl Output<'_> {
     pub(crate) fn write(&mut self, rows: &[usize; TILE], assigned: &Lanes, values: &[Lanes]) {
         let is_run = crate::tile::is_run(rows);
         // The sum has the class in its low bits. Unlike a cast, this is vectorised.
-        let code = |class: f64| (class + (1u64 << 52) as f64).to_bits() as u32;
+        let (sums, mut codes) = (lanes!(|l| assigned[l] + (1u64 << 52) as f64), [0; TILE]);
+        for l in 0..TILE {
+            codes[l] = sums[l].to_bits() as u32;
+        }
         if is_run {
-            let codes = self.predicted[rows[0]..][..TILE].iter_mut();
-            codes.zip(assigned.iter()).for_each(|(own, &class)| *own = code(class));
+            self.predicted[rows[0]..][..TILE].copy_from_slice(&codes);
         } else {
-            rows.iter()
-                .zip(assigned.iter())
-                .for_each(|(&row, &class)| self.predicted[row] = code(class));
+            rows.iter().zip(codes).for_each(|(&row, code)| self.predicted[row] = code);
         }
         self.write_values(rows, values);
     }
@@ -211,7 +211,7 @@ impl WithSimd for Pass<'_, '_> {
                                 lanes!(|l| row[l] * if least[l] < FARTHEST { 1.0 } else { 1e-16 });
                         }
                     }
-                    let assigned = decision.by_distances::<S>(&offsets, &mut values, normalize);
+                    let assigned = decision.by_distances(simd, &offsets, &mut values, normalize);
                     output.write(&rows, &assigned, &values);
                 }
                 Task::LeaveOut { codes, sizes } => {
@@ -219,10 +219,10 @@ impl WithSimd for Pass<'_, '_> {
                     let (scratch, values) = (&mut scratch, &mut values);
                     geometry.on_all_axes(simd, &tile, scratch, values);
                     included.clone_from(values);
-                    let before = decision.by_distances::<S>(&offsets, &mut included, false);
+                    let before = decision.by_distances(simd, &offsets, &mut included, false);
                     let singular =
                         geometry.leave_out(simd, &tile, &own, with_determinants, scratch, values);
-                    let assigned = decision.by_distances::<S>(&offsets, values, normalize);
+                    let assigned = decision.by_distances(simd, &offsets, values, normalize);
                     output.write(&rows, &assigned, values);
                     for l in (0..TILE.min(count - first))
                         .filter(|&l| singular[l] | (before[l] != assigned[l]))

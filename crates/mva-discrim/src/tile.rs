@@ -61,6 +61,29 @@ impl Lanes {
         result
     }
 
+    /// Takes the entries of `values` where a < b. Written as `lanes!`, this would be a masked
+    /// store, which stalls the next load.
+    #[inline(always)]
+    pub(crate) fn replace_where_less<S: Simd>(
+        &mut self,
+        simd: S,
+        [a, b]: [&Self; 2],
+        values: &Self,
+    ) {
+        let (own, a, b) = (S::as_mut_simd_f64s(&mut self.0).0, a.vectors::<S>(), b.vectors::<S>());
+        for v in 0..TILE / S::F64_LANES {
+            own[v] =
+                simd.select_f64s(simd.less_than_f64s(a[v], b[v]), values.vectors::<S>()[v], own[v]);
+        }
+    }
+
+    /// Lowers each entry to that of `other`, unless that is NaN.
+    #[inline(always)]
+    pub(crate) fn lower_to<S: Simd>(&mut self, simd: S, other: &Self) {
+        let before = *self;
+        self.replace_where_less(simd, [other, &before], other);
+    }
+
     #[inline(always)]
     fn vectors<S: Simd>(&self) -> &[S::f64s] {
         S::as_simd_f64s(&self.0).0

@@ -150,12 +150,11 @@ impl Pooled {
         project(simd, tile, &self.axes, &mut scratch.scores[..count]);
         squared_gaps(simd, &scratch.scores[..count], &scratch.centroids, distances);
         let mut least = Lanes::splat(NEVER);
-        least.pin();
         for (distance, &weight) in distances.iter_mut().zip(&self.means.weights) {
             if weight == 0.0 {
                 *distance = Lanes::splat(NEVER);
             }
-            least = lanes!(|l| if distance[l] < least[l] { distance[l] } else { least[l] });
+            least.lower_to(simd, distance);
         }
         least
     }

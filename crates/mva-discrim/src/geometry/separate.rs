@@ -10,7 +10,7 @@ use super::{LEAST_REMAINDER, Scratch, pooled_covariance};
 use crate::decision::NEVER;
 use crate::rows::Left;
 use crate::shrinkage::shrunk;
-use crate::tile::{Lanes, TILE, lanes, squared_norms};
+use crate::tile::{Lanes, TILE, squared_norms};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -116,7 +116,6 @@ impl Separate {
         // With no class at all, the priors decide.
         let none = if self.classes.iter().all(Option::is_none) { 0.0 } else { NEVER };
         let mut least = Lanes::splat(none);
-        least.pin();
         for (class, distance) in self.classes.iter().zip(distances) {
             let Some(class) = class else {
                 *distance = Lanes::splat(none);
@@ -131,7 +130,7 @@ impl Separate {
             let sum =
                 squared_norms(simd, &scratch.centred, &class.whitening, tile.len() - self.rank);
             *distance = sum;
-            least = lanes!(|l| if distance[l] < least[l] { distance[l] } else { least[l] });
+            least.lower_to(simd, distance);
         }
         least
     }
