@@ -182,7 +182,7 @@ fn fraction(first: f64, terms: impl Fn(f64) -> (f64, f64)) -> f64 {
         }
         if !(1e-20..1e20).contains(&newer[1].abs()) {
             // A power of two near the reciprocal, which rounds nothing.
-            let scale = f64::from_bits((2046 << 52) - (newer[1].abs().to_bits() >> 52 << 52));
+            let scale = f64::from_bits(2046u64.wrapping_sub(newer[1].abs().to_bits() >> 52) << 52);
             (older, newer) = (older.map(|v| v * scale), newer.map(|v| v * scale));
             product *= scale * scale;
         }
