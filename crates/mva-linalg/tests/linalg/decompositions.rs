@@ -116,6 +116,21 @@ fn svd_of_blocks_is_sorted_and_orthogonal_at_any_scale() {
 }
 
 #[test]
+fn large_whitenings_drop_the_dependent_variables() {
+    for (p, dependent) in
+        [(65, vec![]), (150, vec![7, 63, 64, 149]), (260, vec![]), (260, vec![200])]
+    {
+        let z = normal_matrix(2 * p, p, 3);
+        let x = mapped(z.as_ref(), |i, j, value| {
+            if dependent.contains(&j) { z[(i, j / 2)] - z[(i, 0)] } else { value }
+        });
+        let whitening = Whitening::new(cross_product(x.as_ref()).as_ref()).unwrap();
+        assert_eq!(whitening.dependent(), dependent);
+        assert_orthonormal(product(x.as_ref(), whitening.matrix()).as_ref(), 1e-12);
+    }
+}
+
+#[test]
 fn tall_svd_and_row_qr_keep_a_nearly_dependent_column() {
     // Columns u + δv and u − δv, with u ⟂ v, have the singular values √(2n)·(1, δ).
     let (n, delta) = (40_000, 2f64.powi(-36));

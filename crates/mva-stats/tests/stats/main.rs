@@ -3,6 +3,7 @@
 mod correlations;
 mod distributions;
 mod hard_input;
+mod layouts;
 mod reference;
 mod simulation;
 mod suite;
