@@ -70,9 +70,48 @@ fn in_column(value: f64, decimals: usize) -> String {
 }
 
 fn fixed(value: f64, decimals: usize) -> String {
+    fixed_by_scaling(value, decimals).unwrap_or_else(|| fixed_exactly(value, decimals))
+}
+
+/// Several times as quick, unless the error of one multiplication leaves the rounding in doubt.
+fn fixed_by_scaling(value: f64, decimals: usize) -> Option<String> {
+    let scaled = value.abs() * 10u32.checked_pow(decimals as u32)? as f64;
+    let mut rest = (scaled + 0.5) as i64;
+    if !(scaled < 1e12 && (scaled - rest as f64).abs() < 0.499) {
+        return None;
+    }
+    let is_negative = value < 0.0 && rest > 0;
+    let mut text = [b'.'; 16];
+    let (mut start, mut digits) = (text.len(), 0);
+    while rest > 0 || digits <= decimals {
+        start -= 1 + usize::from(digits == decimals && digits > 0);
+        text[start] = b'0' + (rest % 10) as u8;
+        (rest, digits) = (rest / 10, digits + 1);
+    }
+    text[start - 1] = b'-';
+    str::from_utf8(&text[start - usize::from(is_negative)..]).ok().map(String::from)
+}
+
+fn fixed_exactly(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
     match text.strip_prefix('-') {
         Some(digits) if digits.bytes().all(|byte| matches!(byte, b'0' | b'.')) => digits.to_owned(),
         _ => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scaling_rounds_as_the_standard_library_does() {
+        let mantissas = (-1100..1100).map(|i| f64::from(i) * 0.125).chain([999.9996, f64::NAN]);
+        for value in mantissas.flat_map(|m| [1e-9, 1e-3, 1.0, 1.0 / 7.0, 1e9].map(|unit| m * unit))
+        {
+            for decimals in 0..12 {
+                assert_eq!(fixed(value, decimals), fixed_exactly(value, decimals));
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Summaries as text for a terminal.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter};
 
 use unicode_width::UnicodeWidthStr;
@@ -25,9 +26,9 @@ impl Display for Summary {
 impl Display for Table {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}", printable(&self.title))?;
-        let labels = Padded::new(&self.corner, self.shown_labels(), true);
+        let labels = Padded::new(&self.corner, self.shown_labels().to_vec(), true);
         let columns: Vec<_> =
-            self.shown().map(|(c, cells)| Padded::new(&c.header, &cells, c.is_text())).collect();
+            self.shown().map(|(c, cells)| Padded::new(&c.header, cells, c.is_text())).collect();
         let mut rest = columns.as_slice();
         loop {
             let mut width = labels.width;
@@ -47,31 +48,45 @@ impl Display for Table {
     }
 }
 
-/// A header and its cells, padded to one display width.
+/// A header and its cells, which are padded to one display width.
 struct Padded {
     width: usize,
-    lines: Vec<String>,
+    to_the_left: bool,
+    /// Each cell with its own width.
+    lines: Vec<(String, usize)>,
 }
 
 impl Padded {
-    fn new(header: &str, cells: &[String], to_the_left: bool) -> Self {
-        let cells = std::iter::once(header).chain(cells.iter().map(String::as_str));
-        let cells: Vec<_> = cells.map(printable).collect();
-        let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
-        let pad = |cell: String| {
-            let padding = " ".repeat(width - cell.width());
-            if to_the_left { cell + &padding } else { padding + &cell }
+    fn new(header: &str, cells: Vec<String>, to_the_left: bool) -> Self {
+        let measured = |cell: String| {
+            let (width, cell) = match is_plain(&cell) {
+                true => (cell.len(), cell),
+                false => (printable(&cell).width(), printable(&cell).into_owned()),
+            };
+            (cell, width)
         };
-        Self { width, lines: cells.into_iter().map(pad).collect() }
+        let lines: Vec<_> = std::iter::once(header.into()).chain(cells).map(measured).collect();
+        Self { width: lines.iter().map(|(_, width)| *width).max().unwrap_or(0), to_the_left, lines }
+    }
+
+    fn add_to(&self, line: &mut String, row: usize) {
+        let (cell, width) = &self.lines[row];
+        let padding = self.width - width;
+        let before = if self.to_the_left { 0 } else { padding };
+        line.extend(std::iter::repeat_n(' ', before));
+        line.push_str(cell);
+        line.extend(std::iter::repeat_n(' ', padding - before));
     }
 }
 
 fn write_block(f: &mut Formatter<'_>, labels: &Padded, block: &[Padded]) -> fmt::Result {
-    for (row, label) in labels.lines.iter().enumerate() {
-        let mut line = label.clone();
+    let mut line = String::new();
+    for row in 0..labels.lines.len() {
+        line.clear();
+        labels.add_to(&mut line, row);
         for column in block {
-            line.extend([" "; GAP]);
-            line += &column.lines[row];
+            line.extend([' '; GAP]);
+            column.add_to(&mut line, row);
         }
         if row > 0 || !line.trim_end().is_empty() {
             write!(f, "\n{}", line.trim_end())?;
@@ -80,7 +95,11 @@ fn write_block(f: &mut Formatter<'_>, labels: &Padded, block: &[Padded]) -> fmt:
     Ok(())
 }
 
+fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 /// A name may hold a line break or a terminal escape; neither reaches the screen.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+fn printable(text: &str) -> Cow<'_, str> {
+    if is_plain(text) { text.into() } else { text.replace(char::is_control, " ").into() }
 }
