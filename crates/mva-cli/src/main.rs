@@ -12,7 +12,7 @@ mod values;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Classical multivariate statistics on a CSV, xlsx, Parquet or npy file
 #[derive(Parser)]
@@ -24,6 +24,23 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    keep_freed_memory();
+    let cli = parse();
     failure::exit_status(|| cli.command.run())
+}
+
+/// Defines the options of the one command that is called, unless all are to be listed.
+fn parse() -> Cli {
+    let mut all = Cli::command();
+    if std::env::args_os().nth(1).is_none_or(|first| all.find_subcommand(first).is_none()) {
+        all.build();
+    }
+    let mut matches = all.get_matches_mut();
+    Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.format(&mut all).exit())
+}
+
+/// glibc gives freed memory back to the system, to be faulted in again for the next batch, unless
+/// it has seen a larger block freed (see `M_MMAP_THRESHOLD` in mallopt(3)). This one is not touched.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }

@@ -19,6 +19,10 @@ pub struct Selection {
     pub presumed_text: Vec<usize>,
     /// The column whose cells name rows in messages.
     pub label: Option<usize>,
+    /// Whether a scan only sums the rows up, with a `map` that fails on a number that is not finite.
+    /// Batches then have whatever size is quickest, and those of an npy file are first offered
+    /// unchecked: only if `map` fails are they searched for missing values, and offered again.
+    pub is_summed: bool,
 }
 
 /// A column of trimmed text.
@@ -30,6 +34,7 @@ pub struct Texts {
 
 impl Texts {
     /// The cell in `row`.
+    #[inline]
     pub fn get(&self, row: usize) -> &str {
         &self.joined[row.checked_sub(1).map_or(0, |above| self.ends[above])..self.ends[row]]
     }
@@ -39,6 +44,7 @@ impl Texts {
         (0..self.ends.len()).map(|row| self.get(row))
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, cell: &str) {
         self.joined.push_str(cell);
         self.ends.push(self.joined.len());
@@ -54,7 +60,15 @@ impl Texts {
     pub(crate) fn push_number(&mut self, value: f64) {
         match value.abs() {
             size if size.is_nan() => self.push(""),
-            0.0 | 1e-5..1e16 => self.push_display(value),
+            // Classes are mostly numbered so.
+            _ if f64::from(value as u8).to_bits() == value.to_bits() && value < 10.0 => {
+                self.push(char::from(b'0' + value as u8).encode_utf8(&mut [0]));
+            }
+            0.0 | 1e-5..1e16 => {
+                let mut buffer = zmij::Buffer::new();
+                let digits = buffer.format_finite(value);
+                self.push(digits.strip_suffix(".0").unwrap_or(digits));
+            }
             _ => self.push_display(format_args!("{value:e}")),
         }
     }
@@ -109,6 +123,7 @@ impl Batch {
     }
 
     /// The number of rows.
+    #[inline]
     pub fn n(&self) -> usize {
         self.n
     }
@@ -133,6 +148,7 @@ impl Batch {
     }
 
     /// The line on which `row` starts or, in a format without lines, its number. Both count from 1.
+    #[inline]
     pub fn line(&self, row: usize) -> u64 {
         match &self.lines {
             Lines::Listed(lines) => lines[row],
@@ -196,16 +212,24 @@ impl Batch {
         }
     }
 
-    /// Adds the rows that follow in the file, to a batch that started [`empty`](Self::empty).
-    pub(crate) fn append(&mut self, other: Self) -> Result<(), Error> {
+    /// Adds the rows that follow in the file, to a batch that started [`empty`](Self::empty). The
+    /// file is thought to have `expected` rows.
+    pub(crate) fn append(&mut self, other: Self, expected: usize) -> Result<(), Error> {
         if self.n == 0 && matches!(other.numbers, Numbers::RowMajor(_)) {
             *self = other;
             return Ok(());
         }
         #[allow(irrefutable_let_patterns, reason = "only npy has another kind of storage")]
         if let Numbers::RowMajor(values) = &mut self.numbers {
+            // Growing by steps would touch twice the pages. A wrong estimate is no fault.
+            let wanted = expected.saturating_add(expected / 16).saturating_mul(self.p);
+            let _ = values.try_reserve_exact(wanted.saturating_sub(values.len()));
             values.try_reserve(other.n * other.p).map_err(std::io::Error::from)?;
-            (0..other.n).for_each(|row| other.copy_row(row, values));
+            match &other.numbers {
+                Numbers::RowMajor(more) => values.extend_from_slice(more),
+                #[cfg(feature = "npy")]
+                Numbers::Mapped(_) => (0..other.n).for_each(|row| other.copy_row(row, values)),
+            }
         }
         if let Lines::Listed(lines) = &mut self.lines {
             lines.extend((0..other.n).map(|row| other.line(row)));
@@ -223,4 +247,11 @@ pub(crate) fn describe_row(label: Option<&str>, unit: &str, line: u64) -> String
         Some(label) => format!("row \"{}\" ({unit} {line})", crate::error::excerpt(label, 60)),
         None => format!("{unit} {line}"),
     }
+}
+
+/// Whether every value is finite, without a branch for each.
+pub(crate) fn are_finite(values: &[f64]) -> bool {
+    // Only the greatest exponent carries into the sign bit.
+    let carry = |value: &f64| (value.to_bits() & 0x7ff << 52) + (1 << 52);
+    values.iter().fold(0, |any, value| any | carry(value)) >> 63 == 0
 }

@@ -9,6 +9,12 @@ const NO_NUMBER: [&str; 6] = ["None", "-", "–", "—", "..", "?"];
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '￥', '₹', '₩'];
 const GROUPERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
+/// Whether a cell is short enough to be one of those, and is not plainly a number.
+#[inline]
+fn may_be_missing(cell: &str) -> bool {
+    cell.len() <= 4 && !cell.as_bytes().last().is_some_and(u8::is_ascii_digit)
+}
+
 /// The spellings of a missing value.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Missing {
@@ -24,9 +30,10 @@ impl Missing {
     }
 
     /// Case matters here, since `Na` and `Nan` are fair names for a class.
+    #[inline]
     pub(crate) fn is_category(&self, cell: &str) -> bool {
-        MISSING.contains(&cell)
-            || ["nan", "n/a", "null"].contains(&cell)
+        let is_usual = || MISSING.contains(&cell) || ["nan", "n/a", "null"].contains(&cell);
+        (may_be_missing(cell) && is_usual())
             || self.words.iter().any(|word| word == cell)
             || (self.has_codes() && cell.parse().is_ok_and(|value| self.is_code(value)))
     }
@@ -34,11 +41,18 @@ impl Missing {
     pub(crate) fn is_number(&self, cell: &str) -> bool {
         let is_usual =
             || MISSING.iter().chain(&NO_NUMBER).any(|word| word.eq_ignore_ascii_case(cell));
-        (cell.len() <= 4 && is_usual()) || self.words.iter().any(|word| word == cell)
+        (may_be_missing(cell) && is_usual()) || self.words.iter().any(|word| word == cell)
     }
 
     pub(crate) fn has_codes(&self) -> bool {
         !self.codes.is_empty()
+    }
+
+    /// Turns the values that stand for a missing one into NaN.
+    pub(crate) fn blank_codes(&self, values: &mut [f64]) {
+        if self.has_codes() {
+            values.iter_mut().filter(|value| self.is_code(**value)).for_each(|v| *v = f64::NAN);
+        }
     }
 
     #[inline]
@@ -165,8 +179,36 @@ fn is_grouped<'a>(groups: impl Iterator<Item = &'a str>) -> bool {
         })
 }
 
+/// For a number such as `-12` or `0.25`, whether it has a point that cannot be grouping thousands.
+#[inline]
+pub(crate) fn plain_has_point(cell: &[u8]) -> Option<bool> {
+    let unsigned = &cell[usize::from(cell.first() == Some(&b'-'))..];
+    let whole = unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match &unsigned[whole..] {
+        _ if whole == 0 => None,
+        [] => Some(false),
+        [b'.', fraction @ ..] if !fraction.is_empty() && are_digits(fraction) => {
+            Some(fraction.len() != 3 || whole > 3 || unsigned[0] == b'0')
+        }
+        _ => None,
+    }
+}
+
+#[inline]
+fn are_digits(bytes: &[u8]) -> bool {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let are_all = |word: &[u8; 8]| {
+        let word = u64::from_le_bytes(*word) ^ (EACH * u64::from(b'0'));
+        (word.wrapping_add(EACH * 0x76) | word) & (EACH * 0x80) == 0
+    };
+    match bytes.last_chunk() {
+        Some(last) => are_all(last) && bytes.as_chunks().0.iter().all(are_all),
+        None => bytes.iter().all(u8::is_ascii_digit),
+    }
+}
+
 /// A count of what the cells of a column hold.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Tally {
     pub(crate) numbers: usize,
     pub(crate) words: usize,
@@ -184,6 +226,16 @@ impl Tally {
         if missing.is_number(cell) {
             return;
         }
+        match plain_has_point(cell.as_bytes()) {
+            Some(has_point) => {
+                self.numbers += 1;
+                self.points += usize::from(has_point);
+            }
+            None => self.count_any(cell),
+        }
+    }
+
+    fn count_any(&mut self, cell: &str) {
         let digits = cell.strip_suffix('%').map_or(cell, str::trim_end);
         let point = number(digits, Decimal::Point);
         // Only a point before three digits can group thousands.
@@ -227,5 +279,20 @@ impl Tally {
     /// A tie counts as numeric: a refusal that quotes the word is safer than a column left out.
     pub(crate) fn is_numeric(&self) -> bool {
         self.numbers > 0 && self.numbers >= self.words
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn plain_numbers_are_counted_like_any(cell in "-?[0-2]{1,5}(\\.[0-2]{0,4}([0-9]{5}[/:9e][0-9]{0,9})?)?") {
+            let (mut quick, mut general) = (Tally::default(), Tally::default());
+            quick.count(&cell, &Missing::default());
+            general.count_any(&cell);
+            assert_eq!(quick, general);
+        }
     }
 }

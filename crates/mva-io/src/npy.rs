@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use memmap2::Mmap;
 use mva_core::Progress;
@@ -10,12 +11,14 @@ use mva_core::faer::MatRef;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use rayon::prelude::*;
 
-use crate::batch::{Lines, Numbers};
+use crate::batch::{Lines, Numbers, are_finite};
 use crate::source::Schema;
 use crate::{Batch, Column, Error, Kind, Selection, Texts, pipeline};
 
 const BATCH_BYTES: usize = 1 << 20;
 const LEAST_BATCH_ROWS: usize = 512;
+/// Sums cost as much to start and to merge as some hundred rows, so they get larger batches.
+const SUMMED_BATCHES: usize = 8;
 /// NumPy itself refuses a header of more than 10,000 bytes.
 const HEADER_BYTES: usize = 10_000;
 
@@ -136,12 +139,18 @@ impl Npy {
         Ok(Self { map, offset, n, p, order, item_bytes, decode, is_native })
     }
 
-    fn get(&self, row: usize, column: usize) -> f64 {
-        let index = match self.order {
-            Order::C => row * self.p + column,
-            Order::Fortran => column * self.n + row,
-        };
-        (self.decode)(&self.map[self.offset + index * self.item_bytes..][..self.item_bytes])
+    /// Fills `to` with the numbers at `cells`.
+    fn copy(&self, to: &mut [f64], cells: impl Iterator<Item = (usize, usize)>, schema: &Schema) {
+        let (down, across) = if self.order == Order::C { (self.p, 1) } else { (1, self.n) };
+        let items = &self.map[self.offset..][..self.n * self.p * self.item_bytes];
+        let places = to.iter_mut().zip(cells.map(|(row, column)| row * down + column * across));
+        match bytemuck::try_cast_slice::<u8, f64>(items) {
+            Ok(values) if self.is_native => places.for_each(|(to, index)| *to = values[index]),
+            _ => places.for_each(|(to, index)| {
+                *to = (self.decode)(&items[index * self.item_bytes..][..self.item_bytes]);
+            }),
+        }
+        schema.missing.blank_codes(to);
     }
 
     fn batch_rows(&self) -> usize {
@@ -156,9 +165,21 @@ impl Npy {
         map: impl Fn(Batch) -> Result<T, E> + Sync,
         mut fold: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let step = self.batch_rows();
+        let step = self.batch_rows() * if selection.is_summed { SUMMED_BATCHES } else { 1 };
         let pieces = (0..self.n).step_by(step).map(|start| start..self.n.min(start + step));
-        let work = |rows: Range<usize>| Ok((rows.end, map(self.batch(schema, selection, rows)?)?));
+        // A search for gaps waits for memory, while arithmetic on the same rows hides that wait.
+        let is_hopeful = AtomicBool::new(selection.is_summed);
+        let work = |rows: Range<usize>| {
+            let batch = || self.batch(schema, selection, rows.clone());
+            let _pages = Pages::new(self, rows.clone());
+            if is_hopeful.load(Ordering::Relaxed) {
+                match map(batch()) {
+                    Ok(result) => return Ok((rows.end, result)),
+                    Err(_) => is_hopeful.store(false, Ordering::Relaxed),
+                }
+            }
+            Ok((rows.end, map(checked(batch(), schema, selection)?)?))
+        };
         pipeline::run(pieces, step * self.p * size_of::<f64>(), work, |(end, result)| {
             progress.report(end as u64, self.n as u64);
             fold(result)
@@ -166,32 +187,22 @@ impl Npy {
     }
 
     pub(crate) fn load(&self, schema: &Schema, selection: &Selection) -> Result<Batch, Error> {
-        self.batch(schema, selection, 0..self.n)
+        checked(self.batch(schema, selection, 0..self.n), schema, selection)
     }
 
-    fn batch(
-        &self,
-        schema: &Schema,
-        selection: &Selection,
-        rows: Range<usize>,
-    ) -> Result<Batch, Error> {
+    /// The rows, not yet [`checked`].
+    fn batch(&self, schema: &Schema, selection: &Selection, rows: Range<usize>) -> Batch {
         let (n, p, columns) = (rows.len(), selection.numbers.len(), &selection.numbers);
-        let value = |row: usize, column: usize| match self.get(row, column) {
-            value if schema.missing.is_code(value) => f64::NAN,
-            value => value,
-        };
         let are_adjacent = p > 0 && columns.windows(2).all(|pair| pair[0] + 1 == pair[1]);
-        let step = (BATCH_BYTES / size_of::<f64>() / p.max(1)).max(8);
-        let is_large = n > step.max(self.batch_rows());
         let numbers = if self.is_native && are_adjacent && !schema.missing.has_codes() {
             let columns = columns[0]..columns[0] + p;
             Numbers::Mapped(Window { array: self.clone(), rows: rows.clone(), columns })
         } else {
             let mut values = vec![0.0; n * p];
             let fill = |(i, row): (usize, &mut [f64])| {
-                row.iter_mut().zip(columns).for_each(|(cell, &j)| *cell = value(rows.start + i, j));
+                self.copy(row, columns.iter().map(|&j| (rows.start + i, j)), schema);
             };
-            match is_large {
+            match n > self.batch_rows() {
                 true => values.par_chunks_mut(p.max(1)).enumerate().for_each(fill),
                 false => values.chunks_mut(p.max(1)).enumerate().for_each(fill),
             }
@@ -199,29 +210,65 @@ impl Npy {
         };
         let text = |&column: &usize| {
             let mut texts = Texts::default();
-            rows.clone().for_each(|row| texts.push_number(value(row, column)));
+            // Fetched first, the values' cache misses overlap.
+            let mut values = vec![0.0; n];
+            self.copy(&mut values, rows.clone().map(|row| (row, column)), schema);
+            values.into_iter().for_each(|value| texts.push_number(value));
             texts
         };
         let texts = selection.texts.iter().map(text).collect();
         let lines = Lines::From(rows.start as u64 + 1);
-        let mut batch = Batch { n, p, numbers, texts, lines, incomplete: Vec::new() };
-        let view = batch.numbers();
-        let doubtful = |start: usize| not_finite_rows(view, start..n.min(start + step));
-        batch.incomplete = match is_large {
-            true => (0..n).into_par_iter().step_by(step).flat_map_iter(doubtful).collect(),
-            false => not_finite_rows(view, 0..n),
+        Batch { n, p, numbers, texts, lines, incomplete: Vec::new() }
+    }
+}
+
+/// Lists the incomplete rows, and refuses infinity.
+fn checked(mut batch: Batch, schema: &Schema, selection: &Selection) -> Result<Batch, Error> {
+    let (view, n) = (batch.numbers(), batch.n);
+    let least = if view.row_stride() == 1 { LEAST_BATCH_ROWS } else { 8 };
+    let step = (BATCH_BYTES / size_of::<f64>() / batch.p.max(1)).max(least);
+    let doubtful = |start: usize| not_finite_rows(view, start..n.min(start + step));
+    batch.incomplete = match n > step {
+        true => (0..n).into_par_iter().step_by(step).flat_map_iter(doubtful).collect(),
+        false => doubtful(0),
+    };
+    batch.refuse_infinity(schema, selection)?;
+    Ok(batch)
+}
+
+/// The pages of some rows, which leave the process with this. Otherwise one thread would unmap the
+/// whole file at the end.
+struct Pages<'a>(&'a Mmap, Range<usize>);
+
+impl<'a> Pages<'a> {
+    fn new(array: &'a Npy, rows: Range<usize>) -> Option<Self> {
+        let at = |row: usize| array.offset + row * array.p * array.item_bytes;
+        let bytes = at(rows.start)..at(rows.end);
+        let is_worthwhile = array.order == Order::C && bytes.len() > 2 * BATCH_BYTES;
+        is_worthwhile.then(|| Self(&array.map, bytes))
+    }
+}
+
+impl Drop for Pages<'_> {
+    #[allow(unsafe_code)]
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        // SAFETY: the map is of a file and is never written, so a page comes back as it was.
+        let _ = unsafe {
+            self.0.unchecked_advise_range(
+                memmap2::UncheckedAdvice::DontNeed,
+                self.1.start,
+                self.1.len(),
+            )
         };
-        batch.refuse_infinity(schema, selection)?;
-        Ok(batch)
     }
 }
 
 fn not_finite_rows(values: MatRef<'_, f64>, rows: Range<usize>) -> Vec<usize> {
     let block = values.get(rows.clone(), ..);
     let lanes = if block.row_stride() == 1 { block } else { block.transpose() };
-    let is_finite = |lane: &[f64]| lane.iter().fold(true, |all, value| all & value.is_finite());
-    if lanes.col_iter().all(|lane| lane.try_as_col_major().is_some_and(|l| is_finite(l.as_slice())))
-    {
+    let mut lanes = lanes.col_iter().map(|lane| lane.try_as_col_major());
+    if lanes.all(|lane| lane.is_some_and(|lane| are_finite(lane.as_slice()))) {
         return Vec::new();
     }
     rows.filter(|&row| values.row(row).iter().any(|value| !value.is_finite())).collect()

@@ -15,17 +15,20 @@ const WAVE_BYTES: usize = 32 << 20;
 /// The thread that takes a piece also maps it, while it is in that core's cache. Threads never wait
 /// for their turn to fold, which could deadlock when `map` itself uses the pool: instead the
 /// caller folds one wave of pieces while the pool works on the next.
-pub(crate) fn run<P, T: Send, E: Send>(
+pub(crate) fn run<P: Send, T: Send, E: Send>(
     pieces: impl Iterator<Item = P> + Send,
     piece_bytes: usize,
     map: impl Fn(P) -> Result<T, E> + Sync,
     mut fold: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut pieces = pieces.fuse().enumerate();
-    if pieces.size_hint().1.is_some_and(|most| most <= 1) {
+    let first = pieces.next();
+    let is_alone = pieces.size_hint().1 == Some(0);
+    let mut pieces = first.into_iter().chain(pieces);
+    let threads = if is_alone { 1 } else { rayon::current_num_threads() };
+    if threads == 1 {
         return pieces.try_for_each(|(_, piece)| fold(map(piece)?));
     }
-    let threads = rayon::current_num_threads();
     let per_thread = (WAVE_BYTES / piece_bytes.max(1) / threads).clamp(1, PIECES_PER_THREAD);
     let pieces = Mutex::new(pieces);
     let work = |_| {
@@ -40,10 +43,10 @@ pub(crate) fn run<P, T: Send, E: Send>(
             scope.spawn(|_| next = wave.filter_map(work).collect());
             done.into_iter().try_for_each(|(_, result)| fold(result?))
         })?;
-        if next.is_empty() {
-            return Ok(());
-        }
         next.sort_unstable_by_key(|(index, _)| *index);
+        if next.len() < threads * per_thread {
+            return next.into_iter().try_for_each(|(_, result)| fold(result?));
+        }
         done = next;
     }
 }

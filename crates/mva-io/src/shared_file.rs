@@ -1,19 +1,19 @@
 //! A file that several readers go through, each at its own position.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Debug)]
 pub(crate) struct SharedFile {
-    file: Arc<Mutex<File>>,
+    file: Arc<File>,
     pub(crate) size: u64,
 }
 
 impl SharedFile {
     pub(crate) fn new(file: File) -> io::Result<Self> {
-        Ok(Self { size: file.metadata()?.len(), file: Arc::new(Mutex::new(file)) })
+        Ok(Self { size: file.metadata()?.len(), file: Arc::new(file) })
     }
 
     pub(crate) fn reader(&self, start: u64) -> Reader {
@@ -22,17 +22,28 @@ impl SharedFile {
 }
 
 pub(crate) struct Reader {
-    file: Arc<Mutex<File>>,
+    file: Arc<File>,
     /// Shared, so that progress can be seen from behind a decoder.
     pub(crate) position: Arc<AtomicU64>,
 }
 
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.position.load(Ordering::Relaxed)))?;
-        let count = file.read(buffer)?;
+        let count = read_at(&self.file, buffer, self.position.load(Ordering::Relaxed))?;
         self.position.fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
     }
+}
+
+#[cfg(unix)]
+fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+    std::os::unix::fs::FileExt::read_at(file, buffer, position)
+}
+
+#[cfg(not(unix))]
+fn read_at(mut file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+    static SEEKING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = SEEKING.lock();
+    io::Seek::seek(&mut file, io::SeekFrom::Start(position))?;
+    file.read(buffer)
 }

@@ -95,6 +95,7 @@ impl Source {
     }
 
     /// The columns, without those that have neither a name nor a cell.
+    #[inline]
     pub fn columns(&self) -> &[Column] {
         &self.schema.columns
     }
@@ -160,8 +161,17 @@ impl Source {
     }
 
     /// Whether a cell of text stands for a missing category.
+    #[inline]
     pub fn is_missing(&self, cell: &str) -> bool {
         self.schema.missing.is_category(cell)
+    }
+
+    /// Whether a cell is digits with at most a leading minus and a decimal point, and so is
+    /// [`plain`](Self::plain) already.
+    #[inline]
+    pub fn is_plain_number(&self, column: usize, cell: &str) -> bool {
+        self.columns()[column].notation.decimal == Some(crate::Decimal::Point)
+            && crate::cell::plain_has_point(cell.as_bytes()).is_some()
     }
 
     /// A cell as plain CSV has it: a number gets a decimal point and loses its grouping, and
@@ -210,7 +220,9 @@ impl Source {
             return npy.load(&self.schema, selection);
         }
         let mut all = Batch::empty(selection.numbers.len(), selection.texts.len());
-        self.scan(selection, progress, Ok, |batch| all.append(batch))?;
+        let selection = Selection { is_summed: true, ..selection.clone() };
+        let expected = self.estimated_rows().try_into().unwrap_or(0);
+        self.scan(&selection, progress, Ok, |batch| all.append(batch, expected))?;
         Ok(all)
     }
 }

@@ -79,7 +79,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
         },
         Sample::Moments(moments) => builder.fit_moments(&moments)?,
     };
-    let loadings = pca.loadings();
     Output::new(pca.summary())
         .key("variances", pca.variances())
         .key("proportions", pca.proportions())
@@ -88,8 +87,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .key("reconstruction_error", pca.reconstruction_error())
         .key("solver", pca.solver())
         .matrix("axes", pca.axes())
-        .matrix("loadings", loadings.as_ref())
-        .key("communalities", pca.communalities())
+        .computed_matrix("loadings", || pca.loadings())
+        .computed("communalities", || pca.communalities())
         .optional("parallel_analysis", pca.parallel_analysis())
         .pictures(|| crate::pictures::pca(&pca, &input))
         .model(&pca)

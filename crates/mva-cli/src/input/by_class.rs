@@ -24,6 +24,7 @@ impl Part {
         if data.n() >= classes.names().len().saturating_sub(1) * data.p() {
             return Ok(Self::Moments(ClassMoments::new(data, classes)?));
         }
+        data.check_finite()?;
         let mut values = Vec::with_capacity(data.n() * data.p());
         data.values().row_iter().for_each(|row| values.extend(row.iter()));
         Ok(Self::Rows(values, classes.clone()))

@@ -44,6 +44,15 @@ pub(crate) enum Sample<'a> {
     Matrix(Covariance),
 }
 
+/// What a pass over the file is for.
+enum Purpose<'a> {
+    /// Moments, which refuse what is not finite.
+    Sums,
+    /// Per-row results, beside these further columns as text.
+    Echo(&'a [usize]),
+    Other,
+}
+
 enum Content {
     Data(Plan),
     Matrix(SquareMatrix),
@@ -188,13 +197,22 @@ impl Input {
     pub(crate) fn pass<T: Send>(
         &self,
         map: impl Fn(&Rows) -> Result<T> + Sync,
+        fold: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        self.pass_for(Purpose::Other, map, fold)
+    }
+
+    fn pass_for<T: Send>(
+        &self,
+        purpose: Purpose<'_>,
+        map: impl Fn(&Rows) -> Result<T> + Sync,
         mut fold: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         if !self.is_streamed() || self.loaded.get().is_some() {
             return fold(map(self.rows()?)?);
         }
         let sieve = self.sieve(self.options.missing)?;
-        self.scan(&sieve, &[], "Reading", |batch, dropped| map(&sieve.rows(batch, dropped)?), fold)
+        self.scan(&sieve, purpose, |batch, dropped| map(&sieve.rows(batch, dropped)?), fold)
     }
 
     /// The moments of all rows as one sample, from data or from moments files.
@@ -204,7 +222,8 @@ impl Input {
             Content::Moments(Merged::ByClass(moments)) => Ok(moments.total()),
             _ => {
                 let mut all = Moments::empty(self.variables());
-                self.pass(
+                self.pass_for(
+                    Purpose::Sums,
                     |rows| Ok(Moments::new(rows.unlabelled())?),
                     |part| Ok(all.merge(&part)?),
                 )?;
@@ -221,7 +240,7 @@ impl Input {
             _ => {
                 let group = self.options.group.as_deref().unwrap_or_default();
                 let mut by_class = by_class::ByClass::new(group, self.variables());
-                self.pass(by_class::Part::new, |part| by_class.add(part))?;
+                self.pass_for(Purpose::Sums, by_class::Part::new, |part| by_class.add(part))?;
                 let all = by_class.finish()?;
                 self.classes.get_or_init(|| all.classes().clone());
                 Ok(all)
@@ -265,18 +284,25 @@ impl Input {
         self.table().map(|(source, plan)| Sieve { source, plan, missing })
     }
 
-    /// Reads the planned columns, and `more` as text. `map` also gets the rows to drop.
+    /// Reads the planned columns. `map` also gets the rows to drop.
     fn scan<T: Send>(
         &self,
         sieve: &Sieve<'_>,
-        more: &[usize],
-        task: &'static str,
+        purpose: Purpose<'_>,
         map: impl Fn(Batch, &[usize]) -> Result<T> + Sync,
         mut fold: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let is_first = self.account.get().is_none();
         let mut selection = sieve.plan.selection.clone();
-        selection.texts.extend(more);
+        let mut task = "Reading";
+        match purpose {
+            Purpose::Sums => selection.is_summed = true,
+            Purpose::Echo(more) => {
+                selection.texts.extend(more);
+                task = "Rows";
+            }
+            Purpose::Other => {}
+        }
         selection.presumed_text.retain(|_| is_first);
         let mut whole = Account::default();
         let work = |batch: Batch| {
@@ -359,7 +385,7 @@ impl Input {
             let offset = self.loaded().map_or(0, |loaded| loaded.rows_before(batch.line(0)));
             map(Echo { rows: &sieve.rows(batch, dropped)?, offset, dropped, cells: &cells, n })
         };
-        self.scan(&sieve, &all, "Rows", work, fold)
+        self.scan(&sieve, Purpose::Echo(&all), work, fold)
     }
 
     /// The number of rows used, where it is known.

@@ -124,7 +124,7 @@ impl Plan {
             has_group: group.is_some(),
             is_default,
             left_out,
-            selection: Selection { numbers, texts, presumed_text, label },
+            selection: Selection { numbers, texts, presumed_text, label, is_summed: false },
         })
     }
 }

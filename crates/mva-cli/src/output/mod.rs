@@ -1,5 +1,6 @@
 //! The output of a command, described once and written as the options ask.
 
+mod csv;
 mod json;
 mod page;
 mod per_row;
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use mva::plot::Picture;
-use mva_core::faer::MatRef;
+use mva_core::faer::{Mat, MatRef};
 use mva_core::{Data, Names, Summary};
 use mva_io::WholeFile;
 use serde::Serialize;
@@ -75,8 +76,22 @@ impl<'a> Output<'a> {
     /// Adds a JSON key. One with dots, as `cv.confusion`, lies in nested objects.
     ///
     /// `n`, `variables`, `left_out`, `dropped` and `warnings` are added unless they are given.
-    pub(crate) fn key(mut self, key: &str, value: impl Serialize + 'a) -> Self {
-        self.keys.push((key.into(), json::writer(value)));
+    pub(crate) fn key(self, key: &str, value: impl Serialize + 'a) -> Self {
+        self.written(key, json::writer(value))
+    }
+
+    /// Adds a JSON key whose value is computed only if it is printed.
+    pub(crate) fn computed<T: Serialize>(self, key: &str, value: impl FnOnce() -> T + 'a) -> Self {
+        self.written(key, Box::new(|sink| Ok(serde_json::to_writer(sink, &value())?)))
+    }
+
+    /// The same for a matrix.
+    pub(crate) fn computed_matrix(self, key: &str, values: impl FnOnce() -> Mat<f64> + 'a) -> Self {
+        self.written(key, Box::new(|sink| json::write_matrix(sink, values().as_ref())))
+    }
+
+    fn written(mut self, key: &str, write: Writer<'a>) -> Self {
+        self.keys.push((key.into(), write));
         self
     }
 
@@ -87,7 +102,7 @@ impl<'a> Output<'a> {
 
     /// Adds a matrix to the JSON, as a list of rows.
     pub(crate) fn matrix(self, key: &str, values: MatRef<'a, f64>) -> Self {
-        self.key(key, mva_core::saved::Rows(values))
+        self.written(key, Box::new(move |sink| json::write_matrix(sink, values)))
     }
 
     /// Adds a list of names to the JSON.
@@ -116,9 +131,7 @@ impl<'a> Output<'a> {
             let columns = wanted.iter().map(|name| data.variables().position(&name));
             let columns: Vec<_> = columns.collect::<Option<_>>().context("a variable is absent")?;
             let values = data.values();
-            let chosen = mva_core::faer::Mat::from_fn(data.n(), columns.len(), |i, j| {
-                values[(i, columns[j])]
-            });
+            let chosen = Mat::from_fn(data.n(), columns.len(), |i, j| values[(i, columns[j])]);
             model.rows(Data::from(&chosen))
         })
     }

@@ -7,7 +7,9 @@ use anyhow::Result;
 use mva_core::Names;
 use mva_core::faer::Mat;
 use mva_core::saved::Rows;
-use mva_core::summary::{Format, Table, spreadsheet_text};
+use mva_core::summary::{Format, Table};
+
+use super::csv::Csv;
 
 /// One result for each of some rows: its JSON key, and the headers of its columns in text and CSV.
 pub(crate) struct PerRow {
@@ -110,16 +112,12 @@ impl PerRow {
     }
 
     /// Writes the cells of one row, numbers with every digit.
-    pub(super) fn csv(&self, row: usize, to: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
-        let mut digits = zmij::Buffer::new();
-        let mut number = |x: f64| to.write_field(if x.is_nan() { "" } else { digits.format(x) });
+    pub(super) fn csv(&self, row: usize, to: &mut Csv) {
         match &self.values {
-            Values::Matrix(values) => values.row(row).iter().try_for_each(|&value| number(value)),
-            Values::Numbers(values) => number(values[row]),
-            Values::Integers(values) => to.write_field(values[row].to_string()),
-            Values::Classes(names, codes) => {
-                to.write_field(&*spreadsheet_text(&names.get(codes[row])))
-            }
+            Values::Matrix(values) => values.row(row).iter().for_each(|&value| to.number(value)),
+            Values::Numbers(values) => to.number(values[row]),
+            Values::Integers(values) => to.digits(&values[row].to_string()),
+            Values::Classes(names, codes) => to.text(&names.get(codes[row])),
         }
     }
 }

@@ -7,10 +7,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use mva_core::Names;
-use mva_core::summary::{Table, spreadsheet_text};
+use mva_core::summary::Table;
 use mva_io::Source;
 use tempfile::SpooledTempFile;
 
+use super::csv::Csv;
 use super::per_row::PerRow;
 use crate::input::{Echo, Input, Rows};
 
@@ -91,7 +92,7 @@ impl RowPass<'_> {
             let mut write =
                 |bytes: &[u8]| file.write_all(bytes).with_context(|| super::cannot_write(path));
             if !std::mem::replace(&mut has_header, true) {
-                write(&header_line(&own, &batch.headers, delimiter)?)?;
+                write(&header_line(&own, &batch.headers, delimiter))?;
             }
             write(&batch.csv)
         };
@@ -102,9 +103,8 @@ impl RowPass<'_> {
                     self.whole.iter().map(|result| (result, all.clone())).collect();
                 let mut rendered = self.print(&results, Some(labels.clone()), None)?;
                 if let Some(delimiter) = delimiter {
-                    let own =
-                        |row: usize, to: &mut Csv| to.write_field(&*spreadsheet_text(&labels[row]));
-                    rendered.csv = lines(all.len(), &[], own, &results, delimiter)?;
+                    let own = |row: usize, to: &mut Csv| to.text(&labels[row]);
+                    rendered.csv = lines(all.len(), &[], own, &results, delimiter);
                 }
                 fold(rendered)?;
             }
@@ -131,15 +131,18 @@ impl RowPass<'_> {
         let whole = self.whole.iter().map(|result| (result, echo.offset..echo.offset + n));
         let results: Vec<_> = computed.iter().map(|result| (result, 0..n)).chain(whole).collect();
         let labels = self.prints.then(|| rows.labels()).flatten().map(|labels| labels.to_vec());
-        let mut rendered =
-            self.print(&results, labels, Some((0..n).map(|row| rows.line(row)).collect()))?;
+        let numbers = self.prints.then(|| (0..n).map(|row| rows.line(row)).collect());
+        let mut rendered = self.print(&results, labels, numbers)?;
         if let Some(delimiter) = delimiter {
             let own = |row: usize, to: &mut Csv| {
-                echo.cells.iter().enumerate().try_for_each(|(column, cells)| {
-                    to.write_field(&*spreadsheet_text(&source.plain(column, cells.get(row))))
-                })
+                for (column, cells) in echo.cells.iter().enumerate() {
+                    match cells.get(row) {
+                        cell if source.is_plain_number(column, cell) => to.digits(cell),
+                        cell => to.text(&source.plain(column, cell)),
+                    }
+                }
             };
-            rendered.csv = lines(echo.n, echo.dropped, own, &results, delimiter)?;
+            rendered.csv = lines(echo.n, echo.dropped, own, &results, delimiter);
         }
         Ok(rendered)
     }
@@ -186,48 +189,44 @@ impl RowPass<'_> {
     }
 }
 
-type Csv = csv::Writer<Vec<u8>>;
 /// Results, each with its rows that belong to one batch.
 type Results<'a> = [(&'a PerRow, Range<usize>)];
 
-fn writer(delimiter: u8) -> Csv {
-    csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new())
-}
-
 /// A result whose name the input already has, as after an earlier run, is numbered.
-fn header_line(own: &[&str], added: &[String], delimiter: u8) -> Result<Vec<u8>> {
+fn header_line(own: &[&str], added: &[String], delimiter: u8) -> Vec<u8> {
     let mut taken: HashSet<String> = own.iter().map(|&name| name.to_owned()).collect();
     let added = added.iter().filter_map(|name| {
         let numbered = (2..).map(|number| format!("{name}_{number}"));
         std::iter::once(name.clone()).chain(numbered).find(|name| taken.insert(name.clone()))
     });
-    let mut csv = writer(delimiter);
-    let names = own.iter().map(|&name| name.to_owned()).chain(added);
-    csv.write_record(names.map(|name| spreadsheet_text(&name).into_owned()))?;
-    Ok(csv.into_inner()?)
+    let mut csv = Csv::new(delimiter);
+    own.iter().for_each(|name| csv.text(name));
+    added.for_each(|name| csv.text(&name));
+    csv.end_line();
+    csv.bytes
 }
 
 /// A line for each of `n` input rows: its `own` cells, and its results unless it was dropped.
 fn lines(
     n: usize,
     dropped: &[usize],
-    own: impl Fn(usize, &mut Csv) -> csv::Result<()>,
+    own: impl Fn(usize, &mut Csv),
     results: &Results<'_>,
     delimiter: u8,
-) -> Result<Vec<u8>> {
-    let mut csv = writer(delimiter);
+) -> Vec<u8> {
+    let mut csv = Csv::new(delimiter);
     let mut skipped = 0;
     for row in 0..n {
-        own(row, &mut csv)?;
+        own(row, &mut csv);
         let is_dropped = dropped.get(skipped) == Some(&row);
         for (result, rows) in results {
             match is_dropped {
-                true => result.headers.iter().try_for_each(|_| csv.write_field(""))?,
-                false => result.csv(rows.start + row - skipped, &mut csv)?,
+                true => result.headers.iter().for_each(|_| csv.digits("")),
+                false => result.csv(rows.start + row - skipped, &mut csv),
             }
         }
         skipped += usize::from(is_dropped);
-        csv.write_record(None::<&[u8]>)?;
+        csv.end_line();
     }
-    Ok(csv.into_inner()?)
+    csv.bytes
 }

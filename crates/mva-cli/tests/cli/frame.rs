@@ -179,3 +179,43 @@ fn a_streamed_file_gets_a_second_pass_for_accuracy_and_for_its_rows() {
     assert_eq!(numbers(&one["row_lines"]).last(), Some(&(N as f64 + 2.0)));
     assert_eq!(scratch.read("out.csv").lines().count(), N + 2);
 }
+
+#[test]
+fn a_streamed_array_loses_its_gaps_and_refuses_infinity() {
+    let (n, scratch) = (400_000, Scratch::new());
+    let write = |odd: f64| {
+        let header = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({n}, 4), }}");
+        let mut bytes =
+            [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes()].concat();
+        let row = |i: u32| {
+            [
+                if i == 300_000 { odd } else { f64::from(i % 7) },
+                (i % 11).into(),
+                (i % 13).into(),
+                (i % 2).into(),
+            ]
+        };
+        bytes.extend((0..n).flat_map(row).flat_map(f64::to_le_bytes));
+        scratch.write("x.npy", bytes);
+    };
+    for call in ["pca x.npy", "test manova x.npy --group x4"] {
+        write(f64::NAN);
+        assert_eq!(scratch.mva(call).json()["n"], n - 1);
+        scratch.mva(call).arg("--missing=error").refuses(&["x1", "row 300001"]);
+        write(f64::INFINITY);
+        scratch.mva(call).refuses(&["x1", "row 300001", "finite"]);
+    }
+}
+
+#[test]
+fn a_matrix_of_many_blocks_is_one_list_of_rows() {
+    let (p, cell) =
+        (9000, |i: usize, j: usize| ((i + 1) * (j + 3) * (j + i) % 101 + i).to_string());
+    let line = |i| (0..p).map(|j| cell(i, j)).collect::<Vec<_>>().join(",") + "\n";
+    let call = mva("pca - --no-header --no-standardize --components 4");
+    let result = call.stdin((0..6).map(line).collect::<String>()).json();
+    let rows = result["axes"].as_array().unwrap();
+    assert!(rows.len() == p && rows.iter().all(|row| row.as_array().unwrap().len() == 4));
+    let squares: f64 = crate::helpers::numbers(&result["axes"]).iter().map(|a| a * a).sum();
+    assert!((squares - 4.0).abs() < 1e-10, "{squares}");
+}

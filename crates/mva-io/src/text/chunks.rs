@@ -1,9 +1,13 @@
 //! Cuts a file into chunks of whole rows, as UTF-8.
+//!
+//! Only the reading of blocks is serial. Whoever takes a block finds its rows, and hands the start
+//! of its last, unfinished one to the next block.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use encoding_rs::Encoding;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
@@ -55,14 +59,14 @@ impl TextFile {
     /// The last line that has a cell.
     pub(super) fn last_filled_line(&self, delimiter: u8) -> Result<u64, Error> {
         let is_filled = |&byte: &u8| byte > b' ' && byte != delimiter && byte != b'"';
-        self.chunks(None, PEEK_BYTES).try_fold(0, |last, chunk| {
-            let chunk = chunk?;
+        self.blocks(None, PEEK_BYTES).try_fold(0, |last, block| {
+            let chunk = block.cut()?;
             Ok(chunk.bytes.iter().rposition(is_filled).map_or(last, |at| chunk.line(at)))
         })
     }
 
-    /// Chunks of about `size` bytes. Without a delimiter, quotes are not heeded.
-    pub(super) fn chunks(&self, delimiter: Option<u8>, size: usize) -> Chunks<'_> {
+    /// Blocks of `size` bytes. Without a delimiter, quotes are not heeded.
+    pub(super) fn blocks(&self, delimiter: Option<u8>, size: usize) -> Blocks<'_> {
         let bytes = self.file.reader(0);
         let consumed = bytes.position.clone();
         let reader = DecodeReaderBytesBuilder::new()
@@ -72,17 +76,14 @@ impl TextFile {
             .bom_override(true)
             .build(bytes);
         // No encoding grows more than threefold.
-        let whole = usize::try_from(self.size()).map_or(usize::MAX, |size| size.saturating_mul(3));
-        Chunks {
+        let whole = self.size().saturating_mul(if self.encoding.is_some() { 3 } else { 1 });
+        Blocks {
             file: self,
             reader,
             consumed,
             delimiter,
-            size: size.min(whole.saturating_add(16)),
-            is_single: whole < size,
-            carried: Vec::new(),
-            line: 1,
-            is_done: false,
+            size: whole.saturating_add(16).min(size as u64) as usize,
+            rest: Some(Rest { bytes: Vec::new(), line: 1 }.sent()),
         }
     }
 }
@@ -108,19 +109,17 @@ impl Chunk {
     }
 }
 
-pub(super) struct Chunks<'a> {
+pub(super) struct Blocks<'a> {
     file: &'a TextFile,
     reader: DecodeReaderBytes<Reader, Vec<u8>>,
     consumed: Arc<AtomicU64>,
     delimiter: Option<u8>,
     size: usize,
-    is_single: bool,
-    carried: Vec<u8>,
-    line: u64,
-    is_done: bool,
+    /// What the next block will be handed, unless the file has ended.
+    rest: Option<Receiver<Rest>>,
 }
 
-impl Chunks<'_> {
+impl Blocks<'_> {
     /// Appends `count` bytes, and says whether the file ended first.
     pub(super) fn read(&mut self, bytes: &mut Vec<u8>, count: usize) -> io::Result<bool> {
         let (start, mut filled) = (bytes.len(), bytes.len());
@@ -140,13 +139,14 @@ impl Chunks<'_> {
 
     /// Passes over the lines before `line`, whatever quotes they hold.
     pub(super) fn start_at(&mut self, line: u64) -> io::Result<()> {
-        while self.line < line {
+        let mut rest = Rest { bytes: Vec::new(), line: 1 };
+        while rest.line < line {
             let mut bytes = Vec::new();
             let has_ended = self.read(&mut bytes, self.size.min(PEEK_BYTES))?;
             for end in memchr_iter(b'\n', &bytes) {
-                self.line += 1;
-                if self.line == line {
-                    self.carried = bytes[end + 1..].to_vec();
+                rest.line += 1;
+                if rest.line == line {
+                    rest.bytes = bytes[end + 1..].to_vec();
                     break;
                 }
             }
@@ -154,55 +154,134 @@ impl Chunks<'_> {
                 break;
             }
         }
+        self.rest = Some(rest.sent());
         Ok(())
-    }
-
-    fn cut(&mut self) -> Result<Chunk, Error> {
-        let mut bytes = Vec::with_capacity(self.carried.len() + self.size);
-        bytes.append(&mut self.carried);
-        let mut chunk =
-            Chunk { bytes, first_line: self.line, lines: 0, consumed: 0, is_last: false };
-        let mut count = self.size;
-        let length = loop {
-            chunk.is_last = self.read(&mut chunk.bytes, count)?;
-            if chunk.is_last {
-                chunk.bytes.extend((chunk.bytes.last() != Some(&b'\n')).then_some(b'\n'));
-                break chunk.bytes.len();
-            }
-            let (length, open_quote) = match self.delimiter {
-                Some(delimiter) => whole_rows(&chunk.bytes, delimiter),
-                None => (memchr::memrchr(b'\n', &chunk.bytes).map_or(0, |end| end + 1), None),
-            };
-            if length > 0 {
-                break length;
-            }
-            if let Some(at) = open_quote.filter(|at| chunk.bytes.len() - at > limits::CELL_BYTES) {
-                return Err(Error::UnclosedQuote { line: chunk.line(at) });
-            }
-            if chunk.bytes.len() > limits::ROW_BYTES {
-                let what = format!("line {}", self.line);
-                return Err(Error::Limit { what, limit: limits::ROW_BYTES, unit: "bytes" });
-            }
-            count = chunk.bytes.len().min(limits::ROW_BYTES + 1 - chunk.bytes.len());
-        };
-        self.carried.extend(chunk.bytes.drain(length..));
-        self.line = chunk.line(length);
-        chunk.lines = (self.line - chunk.first_line) as usize;
-        chunk.consumed = self.consumed.load(Ordering::Relaxed);
-        Ok(chunk)
     }
 }
 
-impl Iterator for Chunks<'_> {
-    type Item = Result<Chunk, Error>;
+impl Iterator for Blocks<'_> {
+    type Item = Block;
 
-    fn next(&mut self) -> Option<Self::Item> {
-        let chunk = (!self.is_done).then(|| self.cut())?;
-        self.is_done = chunk.as_ref().map_or(true, |chunk| chunk.is_last);
-        Some(chunk)
+    fn next(&mut self) -> Option<Block> {
+        let before = self.rest.take()?;
+        let mut bytes = Vec::with_capacity(self.size + PEEK_BYTES);
+        let is_last = self.read(&mut bytes, self.size);
+        let (after, rest) = sync_channel(1);
+        self.rest = matches!(is_last, Ok(false)).then_some(rest);
+        let consumed = self.consumed.load(Ordering::Relaxed);
+        Some(Block { bytes, is_last, consumed, delimiter: self.delimiter, before, after })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, self.is_single.then_some(1))
+        (0, self.rest.is_none().then_some(0))
+    }
+}
+
+/// What one block leaves for the next, and the line on which that starts.
+struct Rest {
+    bytes: Vec<u8>,
+    line: u64,
+}
+
+impl Rest {
+    fn sent(self) -> Receiver<Self> {
+        let (sender, receiver) = sync_channel(1);
+        let _ = sender.send(self);
+        receiver
+    }
+}
+
+/// Bytes that may start and end anywhere in a row.
+pub(super) struct Block {
+    bytes: Vec<u8>,
+    is_last: io::Result<bool>,
+    consumed: u64,
+    delimiter: Option<u8>,
+    before: Receiver<Rest>,
+    after: SyncSender<Rest>,
+}
+
+impl Block {
+    /// The rows that end in this block, which may be none. It waits until the block before is cut.
+    pub(super) fn cut(self) -> Result<Chunk, Error> {
+        let Self { mut bytes, is_last, consumed, delimiter, before, after } = self;
+        let is_last = is_last?;
+        let rows_in = |bytes: &[u8]| match delimiter {
+            Some(delimiter) => whole_rows(bytes, delimiter),
+            None => (memchr::memrchr(b'\n', bytes).map_or(0, |end| end + 1), None),
+        };
+        let lines_in = |bytes: &[u8]| memchr_iter(b'\n', bytes).count();
+        // So that nobody waits for the search, it presumes that the first line feed ends a row.
+        let head = memchr::memchr(b'\n', &bytes).map_or(0, |end| end + 1);
+        let end = if is_last { head } else { head + rows_in(&bytes[head..]).0 };
+        let lines = lines_in(&bytes[head..end]);
+
+        // Nothing comes after a fault, which is then the one to be reported.
+        let Rest { bytes: mut start, line } = before.recv().map_err(io::Error::other)?;
+        let mut chunk = Chunk { bytes: Vec::new(), first_line: line, lines, consumed, is_last };
+        let hand_on = |bytes, lines| _ = after.send(Rest { bytes, line: line + lines as u64 });
+        start.extend_from_slice(&bytes[..head]);
+        if !is_last && head > 0 && rows_in(&start).0 == start.len() {
+            chunk.lines += lines_in(&start);
+            hand_on(bytes.split_off(end), chunk.lines);
+            bytes.splice(..head, start);
+            return Ok(Chunk { bytes, ..chunk });
+        }
+        start.extend_from_slice(&bytes[head..]);
+        chunk.bytes = start;
+        if is_last {
+            chunk.bytes.extend((chunk.bytes.last() != Some(&b'\n')).then_some(b'\n'));
+            return Ok(Chunk { lines: lines_in(&chunk.bytes), ..chunk });
+        }
+        // A long row is not searched again for each of its blocks.
+        let size = chunk.bytes.len();
+        let is_due = head > 0 || size <= 2 * (bytes.len() + PEEK_BYTES) || size > limits::ROW_BYTES;
+        let (length, open_quote) = if is_due { rows_in(&chunk.bytes) } else { (0, None) };
+        if length > 0 {
+            chunk.lines = lines_in(&chunk.bytes[..length]);
+            hand_on(chunk.bytes.split_off(length), chunk.lines);
+            return Ok(chunk);
+        }
+        if let Some(at) = open_quote.filter(|at| size - at > limits::CELL_BYTES) {
+            return Err(Error::UnclosedQuote { line: chunk.line(at) });
+        }
+        if size > limits::ROW_BYTES {
+            let what = format!("line {line}");
+            return Err(Error::Limit { what, limit: limits::ROW_BYTES, unit: "bytes" });
+        }
+        hand_on(std::mem::take(&mut chunk.bytes), 0);
+        Ok(Chunk { lines: 0, ..chunk })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn chunks_are_whole_rows_wherever_the_blocks_end(
+            rows in prop::collection::vec("((\"([a,\n]|\"\"){0,9}\"|a[a\"]{0,9}),){0,3}\n", 1..12),
+            size in 1..40usize,
+        ) {
+            let mut file = tempfile::tempfile().unwrap();
+            file.write_all(rows.concat().as_bytes()).unwrap();
+            let file = TextFile::new(file, None).unwrap();
+            let (mut rows, mut line) = (rows.iter(), 1);
+            for chunk in file.blocks(Some(b','), size).map(|block| block.cut().unwrap()) {
+                let mut text = chunk.text().unwrap();
+                assert_eq!((chunk.first_line, chunk.lines), (line, text.matches('\n').count()));
+                line += chunk.lines as u64;
+                while !text.is_empty() {
+                    // The last chunk is an empty line if nothing was left for it.
+                    text = text.strip_prefix(rows.next().map_or("\n", String::as_str)).unwrap();
+                }
+            }
+            assert_eq!(rows.len(), 0);
+        }
     }
 }

@@ -14,6 +14,9 @@ use crate::{Error, limits};
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
 
+/// A longer cell is left to the general search.
+const SIMPLE_BYTES: usize = 32;
+
 fn is_padding(byte: u8, delimiter: u8) -> bool {
     byte == b' ' || (byte == b'\t' && delimiter != b'\t')
 }
@@ -89,8 +92,51 @@ impl<'a> Cursor<'a> {
         (count, is_last)
     }
 
+    /// The plain finite number that the rest starts with, and its length.
+    pub(super) fn peek_number(&self, mark: u8) -> Option<(f64, usize)> {
+        parse(self.rest(), mark)
+    }
+
     /// The next cell, unquoted and trimmed, and whether it ends its row.
+    #[inline(always)]
     pub(super) fn cell(&mut self) -> Result<(Cow<'a, str>, bool), Error> {
+        match self.simple_cell() {
+            Some((cell, is_last)) => Ok((cell.into(), is_last)),
+            None => self.any_cell(),
+        }
+    }
+
+    /// A short cell of visible ASCII characters, which needs no trimming or unquoting.
+    #[inline(always)]
+    fn simple_cell(&mut self) -> Option<(&'a str, bool)> {
+        const EACH: u64 = 0x0101_0101_0101_0101;
+        let (rest, delimiter) = (self.rest(), self.delimiter);
+        let mut length = 0;
+        while length < SIMPLE_BYTES {
+            let word = u64::from_le_bytes(*rest.get(length..)?.first_chunk()?);
+            // Top bits mark the delimiter, and bytes up to `"` or beyond ASCII. A borrow can only
+            // spoil the bytes after such a one.
+            let delimiters = (word ^ (EACH * u64::from(delimiter))).wrapping_sub(EACH);
+            let ends = (delimiters | word.wrapping_sub(EACH * 0x23) | word) & (EACH * 0x80);
+            length += ends.trailing_zeros() as usize / 8;
+            if ends != 0 {
+                break;
+            }
+        }
+        let (ending, is_last) = match rest[length..] {
+            _ if delimiter == BLANKS => return None,
+            [next, ..] if next == delimiter => (1, false),
+            [b'\n', ..] => (1, true),
+            [b'\r', b'\n', ..] => (2, true),
+            _ => return None,
+        };
+        let cell = &self.text[self.position..][..length];
+        self.position += length + ending;
+        self.line += u64::from(is_last);
+        Some((cell, is_last))
+    }
+
+    fn any_cell(&mut self) -> Result<(Cow<'a, str>, bool), Error> {
         self.skip_padding();
         let (line, start) = (self.line, self.position);
         let mut quoted = None;
@@ -126,9 +172,9 @@ impl<'a> Cursor<'a> {
         Ok((cell, is_last))
     }
 
-    /// The cells of the next row.
-    pub(super) fn row(&mut self) -> Result<Vec<Cow<'a, str>>, Error> {
-        let mut cells = Vec::new();
+    /// The cells of the next row, of which there are likely to be `width`.
+    pub(super) fn row(&mut self, width: usize) -> Result<Vec<Cow<'a, str>>, Error> {
+        let mut cells = Vec::with_capacity(width);
         loop {
             let (cell, is_last) = self.cell()?;
             cells.push(cell);
@@ -186,6 +232,31 @@ pub(super) fn whole_rows(bytes: &[u8], delimiter: u8) -> (usize, Option<usize>) 
         match open.and_then(|open| closing_quote(bytes, open)) {
             Some(close) => from = close + 1,
             None => return (length, open),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn simple_cells_are_split_like_any(
+            text in "([a1.#-]{0,9}|[a1]{30,40}|[,;|\t\n]|\r\n|[ \"!\ré\x1a]){0,30}\n",
+            delimiter in prop::sample::select(b",;|\t ".as_slice()),
+        ) {
+            let mut quick = Cursor::new(&text, delimiter, 1);
+            while !quick.is_done() {
+                let mut general = quick.clone();
+                let (found, expected) = (quick.cell().ok(), general.any_cell().ok());
+                assert_eq!((&found, quick.position, quick.line), (&expected, general.position, general.line));
+                if found.is_none() {
+                    break;
+                }
+            }
         }
     }
 }

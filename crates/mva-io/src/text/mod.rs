@@ -25,6 +25,8 @@ use crate::{Batch, Column, Decimal, Error, Kind, Options, Selection, pipeline};
 
 /// A chunk and its numbers stay in a core's cache.
 const CHUNK_BYTES: usize = 512 << 10;
+/// A small file is cut into this many chunks for the threads to share, if none is smaller.
+const SHARED: (usize, usize) = (32, 64 << 10);
 /// Long rows get larger chunks, since work on a batch has a cost that grows with its width.
 const CHUNK_ROWS: usize = 512;
 const LARGEST_CHUNK: usize = 8 << 20;
@@ -46,7 +48,7 @@ struct Shape {
 pub(crate) struct Text {
     file: TextFile,
     shape: Shape,
-    chunk_bytes: usize,
+    row_bytes: usize,
     /// Whether the kinds of the columns rest on all their cells.
     kinds_are_certain: bool,
 }
@@ -109,8 +111,7 @@ impl Text {
         };
         let first_line = above.last().map_or(top.line, |row| row.next_line);
         let shape = Shape { delimiter, first_line, end_line: u64::MAX, width, least_width: 0 };
-        let chunk_bytes = (row_bytes * CHUNK_ROWS).clamp(CHUNK_BYTES, LARGEST_CHUNK);
-        let mut text = Self { file, shape, chunk_bytes, kinds_are_certain: is_whole };
+        let mut text = Self { file, shape, row_bytes, kinds_are_certain: is_whole };
 
         if let Some(first) = notes.first() {
             text.skip_notes(schema, first.line);
@@ -266,16 +267,22 @@ impl Text {
         map: impl Fn(Batch) -> Result<T, E> + Sync,
         mut fold: impl FnMut(T) -> Result<(), E>,
     ) -> Result<Vec<Tally>, E> {
-        let mut chunks = self.file.chunks(Some(self.shape.delimiter), self.chunk_bytes);
-        chunks.start_at(self.shape.first_line).map_err(Error::from)?;
+        let share = usize::try_from(self.file.size()).unwrap_or(usize::MAX) / SHARED.0;
+        let usual = match parser.selection.is_summed {
+            true => share.clamp(SHARED.1, CHUNK_BYTES),
+            false => CHUNK_BYTES,
+        };
+        let chunk_bytes = (self.row_bytes * CHUNK_ROWS).clamp(usual, LARGEST_CHUNK);
+        let mut blocks = self.file.blocks(Some(self.shape.delimiter), chunk_bytes);
+        blocks.start_at(self.shape.first_line).map_err(Error::from)?;
         let mut totals: Vec<Tally> = Vec::new();
-        let work = |chunk: Result<chunks::Chunk, Error>| {
-            let chunk = chunk?;
+        let work = |block: chunks::Block| {
+            let chunk = block.cut()?;
             let ((batch, tallies), consumed) = (parser.parse(&chunk)?, chunk.consumed);
             drop(chunk);
             Ok(((batch.n() > 0).then(|| map(batch)).transpose()?, tallies, consumed))
         };
-        pipeline::run(chunks, self.chunk_bytes, work, |(result, tallies, consumed)| {
+        pipeline::run(blocks, chunk_bytes, work, |(result, tallies, consumed)| {
             totals.resize(tallies.len(), Tally::default());
             totals.iter_mut().zip(&tallies).for_each(|(total, tally)| total.add(tally));
             progress.report(consumed, self.file.size());
@@ -288,7 +295,7 @@ impl Text {
 /// The first lines from `first_line` on and, unless they are all, the bytes that they take.
 fn sample(file: &mut TextFile, first_line: u64) -> Result<(String, Option<u64>), Error> {
     let mut start = Vec::new();
-    file.chunks(None, SAMPLE.0).read(&mut start, SAMPLE.0.min(2 * file.size() as usize))?;
+    file.blocks(None, SAMPLE.0).read(&mut start, SAMPLE.0.min(2 * file.size() as usize))?;
     let count = |byte| memchr::memchr_iter(byte, &start).count();
     // UTF-16 without a byte-order mark is valid UTF-8, full of zeros.
     if let Some(zero) = memchr::memchr(0, &start).filter(|_| 8 * count(0) > start.len()) {
@@ -296,13 +303,15 @@ fn sample(file: &mut TextFile, first_line: u64) -> Result<(String, Option<u64>),
     }
     file.returns_only = count(b'\r') > 2 * count(b'\n') + 1;
 
-    let mut chunks = file.chunks(None, SAMPLE.0);
-    chunks.start_at(first_line)?;
+    let mut blocks = file.blocks(None, SAMPLE.0);
+    blocks.start_at(first_line)?;
     let (mut text, mut lines) = (String::new(), 0);
-    for chunk in chunks {
-        let chunk = chunk?;
-        text += chunk.text()?;
-        lines += chunk.text()?.lines().filter(|line| line.contains(char::is_alphanumeric)).count();
+    for block in blocks {
+        let chunk = block.cut()?;
+        let more = chunk.text()?;
+        text += more;
+        let filled = more.lines().filter(|line| line.contains(char::is_alphanumeric));
+        lines += filled.take(SAMPLE.1).count();
         let is_enough =
             lines >= SAMPLE.1 && !has_open_quote(&text) || text.len() > LARGEST_CHUNK && lines > 2;
         if !chunk.is_last && (is_enough || text.len() > 2 * crate::limits::ROW_BYTES) {
@@ -314,15 +323,16 @@ fn sample(file: &mut TextFile, first_line: u64) -> Result<(String, Option<u64>),
 
 /// Whether the first rows may be cut short within a long quoted cell.
 fn has_open_quote(text: &str) -> bool {
-    text.len() < crate::limits::CELL_BYTES && text.bytes().filter(|&b| b == b'"').count() % 2 == 1
+    text.len() < crate::limits::CELL_BYTES
+        && memchr::memchr_iter(b'"', text.as_bytes()).count() % 2 == 1
 }
 
 /// The rows that are not empty. The last row of a sample may be cut short inside quotes.
 fn split(mut cursor: Cursor<'_>, is_whole: bool) -> Result<Vec<Row<'_>>, Error> {
-    let mut rows = Vec::new();
+    let mut rows: Vec<Row<'_>> = Vec::new();
     while !cursor.is_done() {
         let line = cursor.line;
-        match cursor.row() {
+        match cursor.row(rows.last().map_or(0, |row| row.cells.len())) {
             Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => {}
             Ok(cells) => rows.push(Row { line, next_line: cursor.line, cells }),
             Err(Error::UnclosedQuote { .. }) if !is_whole && !rows.is_empty() => break,

@@ -28,7 +28,7 @@ struct Role {
 pub(super) struct Parser<'a> {
     shape: Shape,
     schema: &'a Schema,
-    selection: &'a Selection,
+    pub(super) selection: &'a Selection,
     roles: Vec<Role>,
     notations: Vec<Notation>,
     text_fields: Vec<usize>,
@@ -54,7 +54,7 @@ impl<'a> Parser<'a> {
             let role = &mut roles[column.field];
             role.number = Some(place);
             role.plain_mark = match column.notation.decimal {
-                _ if role.is_text || role.tally.is_some() || column.notation.percent => 0,
+                _ if role.tally.is_some() || column.notation.percent => 0,
                 Some(Decimal::Point) if shape.delimiter != b'.' => b'.',
                 Some(Decimal::Comma) if shape.delimiter != b',' => b',',
                 // No mark is known, so only whole numbers are plain.
@@ -65,8 +65,11 @@ impl<'a> Parser<'a> {
             let (role, next) = (roles[field], roles.get(field + 1).copied().unwrap_or_default());
             let follows = next.plain_mark == role.plain_mark
                 && next.number == role.number.map(|place| place + 1);
-            roles[field].run =
-                if role.plain_mark == 0 { 0 } else { 1 + if follows { next.run } else { 0 } };
+            roles[field].run = if role.plain_mark == 0 || role.is_text {
+                0
+            } else {
+                1 + if follows { next.run } else { 0 }
+            };
         }
         let notations = columns.map(|column| column.notation).collect();
         Self { shape, schema, selection, roles, notations, text_fields, tallies: tallied.len() }
@@ -78,7 +81,7 @@ impl<'a> Parser<'a> {
         let mut values = Vec::with_capacity((chunk.lines * p).min(chunk.bytes.len()));
         let mut texts = vec![Texts::default(); self.text_fields.len()];
         let mut tallies = vec![Tally::default(); self.tallies];
-        let (mut lines, mut incomplete) = (Vec::new(), Vec::new());
+        let (mut lines, mut incomplete) = (Vec::with_capacity(chunk.lines), Vec::new());
         let mut cells =
             vec![Cow::Borrowed(""); if texts.is_empty() { 0 } else { self.shape.width }];
         while !cursor.is_done() && cursor.line < self.shape.end_line {
@@ -132,6 +135,8 @@ impl<'a> Parser<'a> {
                 }
             }
             fields += 1;
+            let is_both = role.is_text && role.plain_mark != 0;
+            let plain = is_both.then(|| cursor.peek_number(role.plain_mark)).flatten();
             let cell;
             (cell, has_ended) = cursor.cell()?;
             is_empty &= cell.is_empty();
@@ -139,7 +144,12 @@ impl<'a> Parser<'a> {
                 return Err(self.explain(start, None));
             }
             if let Some(place) = role.number.map(|place| place as usize) {
-                let value = self.notations[place].read(&cell, missing);
+                let value = match plain {
+                    Some((value, length)) if length == cell.len() && !missing.is_code(value) => {
+                        Ok(value)
+                    }
+                    _ => self.notations[place].read(&cell, missing),
+                };
                 values[place] = value.map_err(|f| self.explain(start.clone(), Some((place, f))))?;
                 found += usize::from(!values[place].is_nan());
             }
@@ -164,7 +174,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn explain(&self, mut cursor: Cursor<'_>, fault: Option<(usize, Fault)>) -> Error {
         let line = cursor.line;
-        let cells = match cursor.row() {
+        let cells = match cursor.row(self.shape.width) {
             Ok(cells) => cells,
             Err(error) => return error,
         };

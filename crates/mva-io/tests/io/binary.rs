@@ -1,6 +1,11 @@
 //! npy, Parquet and xlsx, as their own tools write them.
 
-use mva_io::{Kind, Options, Progress, Selection, Source};
+use std::ops::Range;
+
+use mva_io::{Batch, Error, Kind, Options, Progress, Selection, Source};
+use parquet::data_type::DoubleType;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
 
 use crate::{fixture, options, read, refuses, try_read};
 
@@ -82,4 +87,73 @@ fn sheets_are_chosen_by_name_or_number() {
     assert!(chosen("other").err().unwrap().to_string().contains("mean \"Other\""));
     let misplaced = Source::from_reader(&b"a\n1"[..], &options(|o| o.sheet = Some("1".into())));
     assert!(misplaced.unwrap_err().to_string().contains("does not apply"));
+}
+
+/// A cell of a large table, which has gaps in two of its rows.
+fn cell(row: usize, column: usize) -> Option<f64> {
+    (![7, 150_001].contains(&row) || column != 2).then(|| (8 * row + column) as f64)
+}
+
+/// Scans on `threads` threads, checks every cell, and gives the incomplete rows.
+fn scan_cells(source: &Source, n: usize, threads: usize) -> Vec<u64> {
+    let selection =
+        Selection { numbers: source.numeric_columns(), is_summed: true, ..Selection::default() };
+    let map = |batch: Batch| {
+        let (first, values) = (batch.line(0) as usize - 1, batch.numbers());
+        for (i, j) in (0..batch.n()).flat_map(|i| (0..values.ncols()).map(move |j| (i, j))) {
+            assert_eq!(Some(values[(i, j)]).filter(|value| !value.is_nan()), cell(first + i, j));
+        }
+        let gaps: Vec<u64> = batch.incomplete().iter().map(|&row| batch.line(row)).collect();
+        match gaps.is_empty() && !values.is_all_finite() {
+            true => Err(Error::Empty),
+            false => Ok((first..first + batch.n(), gaps)),
+        }
+    };
+    let (mut done, mut all) = (0, Vec::new());
+    let fold = |(rows, gaps): (Range<usize>, Vec<u64>)| {
+        assert_eq!(std::mem::replace(&mut done, rows.end), rows.start);
+        all.extend(gaps);
+        Ok(())
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    pool.install(|| source.scan(&selection, &Progress::default(), map, fold)).unwrap();
+    assert_eq!(done, n);
+    all
+}
+
+#[test]
+fn a_summed_array_is_searched_for_gaps_once_the_sum_fails() {
+    let (n, p) = (250_000, 5);
+    let header = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({n}, {p}), }}");
+    let mut bytes = [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes()].concat();
+    bytes.extend((0..n * p).flat_map(|at| cell(at / p, at % p).unwrap_or(f64::NAN).to_le_bytes()));
+    let source = Source::from_reader(bytes.as_slice(), &Options::default()).unwrap();
+    for threads in [1, 3] {
+        assert_eq!(scan_cells(&source, n, threads), [8, 150_002]);
+    }
+}
+
+#[test]
+fn row_groups_of_any_size_come_in_order() {
+    let (bounds, p) = ([0, 3, 3, 900, 40_000, 160_000], 5);
+    let fields: String = (0..p).map(|j| format!("optional double x{j};")).collect();
+    let schema = parse_message_type(&format!("message table {{ {fields} }}")).unwrap();
+    let mut file =
+        SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
+    for rows in bounds.windows(2).map(|pair| pair[0]..pair[1]) {
+        let mut group = file.next_row_group().unwrap();
+        for j in 0..p {
+            let values: Vec<f64> = rows.clone().filter_map(|i| cell(i, j)).collect();
+            let levels: Vec<i16> = rows.clone().map(|i| cell(i, j).is_some().into()).collect();
+            let mut column = group.next_column().unwrap().unwrap();
+            column.typed::<DoubleType>().write_batch(&values, Some(&levels), None).unwrap();
+            column.close().unwrap();
+        }
+        group.close().unwrap();
+    }
+    let bytes = file.into_inner().unwrap();
+    let source = Source::from_reader(bytes.as_slice(), &Options::default()).unwrap();
+    for threads in [1, 2, 4] {
+        assert_eq!(scan_cells(&source, bounds[5], threads), [8, 150_002]);
+    }
 }

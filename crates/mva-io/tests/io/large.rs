@@ -76,6 +76,17 @@ fn a_footer_is_found_at_the_end_of_a_large_file() {
 }
 
 #[test]
+fn a_row_may_be_longer_than_many_chunks() {
+    let long = "word ".repeat(200_000);
+    let table = read(rows(|i| format!("{},{i},1", if i == 30_000 { &long } else { "a" })));
+    assert_eq!(table.batch.texts()[0].get(30_000), long.trim());
+    assert_eq!(
+        (table.batch.numbers()[(N - 1, 0)], table.batch.line(N - 1)),
+        (N as f64 - 1.0, N as u64 + 1)
+    );
+}
+
+#[test]
 fn limits_are_refused() {
     refuses(format!("a,b\n1,{}\n", "x".repeat(limits::CELL_BYTES + 1)), &["line 2", "limit"]);
     refuses("a,".repeat(limits::COLUMNS + 1), &["limit", "columns"]);

@@ -40,6 +40,16 @@ proptest! {
     }
 
     #[test]
+    #[cfg(feature = "npy")]
+    fn a_number_as_text_reads_back(value in prop_oneof![-1e17..1e17, -1e-4..1e-4, (-3..300).prop_map(f64::from)]) {
+        let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (1,), }\n";
+        let start = [b"\x93NUMPY\x01\x00".as_slice(), &[header.len() as u8, 0], header.as_bytes()];
+        let table = crate::read([&start.concat(), &f64::to_le_bytes(value)[..]].concat());
+        let text = table.texts(0)[0];
+        prop_assert!(text.parse() == Ok(value) && !text.ends_with(".0"), "{}", text);
+    }
+
+    #[test]
     fn cells_are_those_that_the_csv_crate_wrote(
         rows in vec(vec("x[a-cé,;\t\"\n\r ]{0,6}", 3), 1..20),
         delimiter in prop::sample::select(b",;\t".as_slice()),
