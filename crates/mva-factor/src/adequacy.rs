@@ -1,9 +1,12 @@
 //! Whether the correlations are worth factoring.
 
+use mva_core::Covariance;
 use mva_core::faer::MatRef;
 use mva_stats::{ChiSquaredTest, Sphericity};
 
 use crate::Error;
+use crate::fit::invert;
+use crate::sample::Sample;
 
 /// Whether the correlations are worth factoring.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +23,17 @@ pub struct Adequacy {
 }
 
 impl Adequacy {
+    /// The measures for a covariance or correlation matrix, without fitting any factors.
+    pub fn of(given: &Covariance) -> Result<Self, Error> {
+        if given.p() < 2 {
+            return Err(Error::TooFewVariables { p: given.p() });
+        }
+        let sample = Sample::of_covariance(given)?;
+        let (inverse, log_determinant) =
+            invert(&sample)?.map_err(|cause| Error::NoAdequacy { cause })?;
+        Self::new(sample.correlations.as_ref(), inverse.as_ref(), log_determinant, sample.n)
+    }
+
     pub(crate) fn new(
         r: MatRef<'_, f64>,
         inverse: MatRef<'_, f64>,

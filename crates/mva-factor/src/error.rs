@@ -94,6 +94,12 @@ pub enum Error {
         /// The variables that depend on the others, or the lack of rows.
         cause: String,
     },
+    /// The measures of adequacy were asked for, and the matrix is singular.
+    #[error("the correlation matrix is singular ({cause}), so it has no KMO or test of sphericity")]
+    NoAdequacy {
+        /// The variables that depend on the others, or the lack of rows.
+        cause: String,
+    },
     /// Rows cannot be centred and scaled by a model that does not know how.
     #[error(
         "the factors were fitted to a matrix, without the means or standard deviations that scores \

@@ -2,15 +2,15 @@
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{DataWarning, quoted_list};
-use mva_linalg::{Whitening, cross_product, eigenvalues, orthonormalize};
+use mva_linalg::{Whitening, cross_product, eigenvalues, orthonormalize, threads_for};
 
 use crate::count::{count, degrees_of_freedom, most_factors};
 use crate::extraction::{Extraction, Problem};
 use crate::reliability::{SALIENT, scales};
 use crate::sample::{Sample, scale_rows};
 use crate::{
-    Adequacy, Error, FactorAnalysis, FactorAnalysisBuilder, Goodness, Method, Rotated, Rotation,
-    Scores, Warning,
+    Adequacy, Count, Error, FactorAnalysis, FactorAnalysisBuilder, Goodness, Method, Rotated,
+    Rotation, Scores, Warning,
 };
 
 /// A factor whose standardised loadings are shorter than this is rounding error.
@@ -39,20 +39,42 @@ pub(crate) fn fit(
     }
 }
 
-fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<FactorAnalysis, Error> {
-    let (method, p, r) = (settings.method, sample.p(), sample.correlations.as_ref());
-    let inverse = invert(sample)?;
-    let scores = check_inverse(settings, sample, &inverse)?;
+/// The matrix that is analysed, divided by its largest variance so that no square overflows.
+struct Scaled {
+    matrix: Mat<f64>,
+    /// The standard deviations of the variables as they are analysed.
+    units: Vec<f64>,
+}
 
-    // The matrix that is analysed, divided by its largest variance so that no square overflows.
+fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<FactorAnalysis, Error> {
+    let (p, r) = (sample.p(), sample.correlations.as_ref());
     let units = if settings.standardize { vec![1.0; p] } else { sample.deviations.clone() };
     let largest = units.iter().fold(0.0, |largest: f64, &unit| largest.max(unit));
     let spreads: Vec<f64> = units.iter().map(|unit| unit / largest).collect();
     let matrix = Mat::from_fn(p, p, |i, j| r[(i, j)] * (spreads[i] * spreads[j]));
-    let spectrum: Vec<f64> = eigenvalues(matrix.as_ref())?
-        .iter()
-        .map(|value| value.max(0.0) * largest * largest)
-        .collect();
+    let scaled = Scaled { matrix, units };
+    let spectrum = || -> Result<Vec<f64>, Error> {
+        let values = eigenvalues(scaled.matrix.as_ref())?;
+        Ok(values.iter().map(|value| value.max(0.0) * largest * largest).collect())
+    };
+    // With a given number of factors, the eigenvalues are only reported.
+    if matches!(settings.count, Count::Given(_)) && threads_for(p.pow(3)) > 1 {
+        let (model, values) =
+            rayon::join(|| build(settings, sample, &scaled, Vec::new()), spectrum);
+        return Ok(FactorAnalysis { eigenvalues: values?, ..model? });
+    }
+    build(settings, sample, &scaled, spectrum()?)
+}
+
+fn build(
+    settings: &FactorAnalysisBuilder,
+    sample: &Sample<'_>,
+    Scaled { matrix, units }: &Scaled,
+    spectrum: Vec<f64>,
+) -> Result<FactorAnalysis, Error> {
+    let (method, p, r) = (settings.method, sample.p(), sample.correlations.as_ref());
+    let inverse = invert(sample)?;
+    let scores = check_inverse(settings, sample, &inverse)?;
     let counted = count(settings, sample, &spectrum)?;
     let m = counted.suggested.min(most_factors(method, p));
 
@@ -110,7 +132,7 @@ fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<Fact
         iterations,
         converged,
         goodness,
-        uniquenesses: shares.iter().zip(&units).map(|(share, unit)| share * unit * unit).collect(),
+        uniquenesses: shares.iter().zip(units).map(|(share, unit)| share * unit * unit).collect(),
         unrotated,
         rotation: settings.rotation.rotation,
         kaiser: settings.rotation.kaiser,
@@ -142,7 +164,7 @@ fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<Fact
     Ok(model)
 }
 
-fn invert(sample: &Sample<'_>) -> Result<Inverse, Error> {
+pub(crate) fn invert(sample: &Sample<'_>) -> Result<Inverse, Error> {
     let whitening = Whitening::new(sample.correlations.as_ref())?;
     Ok(match sample.n {
         _ if whitening.is_full_rank() => Ok((whitening.inverse(), whitening.log_determinant())),

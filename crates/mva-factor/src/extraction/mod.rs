@@ -8,16 +8,13 @@ use mva_core::faer::{Mat, MatRef};
 use mva_linalg::{map_parts, random_stream, threads_for};
 use rand::RngExt;
 
-use self::newton::{Minimum, TOLERANCE, minimize};
+use self::newton::{Goal, Minimum, minimize};
 use self::objective::{Discrepancy, Objective, Point};
 use crate::Method;
 
 /// Principal factor steps run until they are this small, and so have chosen their limit.
 const SETTLED: f64 = 1e-3;
 const MOST_PLAIN_STEPS: usize = 50;
-
-/// Rival minima are compared at this tolerance.
-const SCREENING: f64 = 1e-2;
 
 /// Up to this many variables, one of them can take over a weak factor, and starts are cheap.
 const FEW_VARIABLES: usize = 100;
@@ -90,7 +87,7 @@ impl Problem<'_> {
             point = objective.at(next, Some(&point))?;
             steps += 1;
         }
-        let found = minimize(objective, point, self.max_iterations - steps, TOLERANCE)?;
+        let found = minimize(objective, point, self.max_iterations - steps, Goal::Exact)?;
         Ok(Minimum { iterations: found.iterations + steps, ..found })
     }
 
@@ -102,7 +99,7 @@ impl Problem<'_> {
         start: &[f64],
     ) -> Result<Minimum, DataError> {
         let p = self.matrix.nrows();
-        let first = minimize(objective, point, self.max_iterations, TOLERANCE)?;
+        let first = minimize(objective, point, self.max_iterations, Goal::Exact)?;
         if !first.converged || !objective.may_have_rivals(&first.point) {
             return Ok(first);
         }
@@ -116,17 +113,19 @@ impl Problem<'_> {
             };
             let shares: Vec<f64> = start.iter().map(lower).collect();
             let point = objective.at(objective.parameters(&shares), Some(&first.point))?;
-            minimize(objective, point, self.max_iterations, SCREENING).map(|found| found.point)
+            minimize(objective, point, self.max_iterations, Goal::RivalTo(&first.point))
+                .map(|found| found.point)
         };
         let starts = if p <= FEW_VARIABLES { 8 } else { 2 };
-        let rivals = map_parts(starts, threads_for(starts * 200 * p.pow(3)), |indices| {
-            indices.map(from_random).collect::<Vec<_>>()
-        });
+        // Starts differ much in length, so each is a task of its own.
+        let parts = if threads_for(starts * 50 * p * p * (p + 40)) > 1 { starts } else { 1 };
+        let rivals =
+            map_parts(starts, parts, |indices| indices.map(from_random).collect::<Vec<_>>());
         let rivals = rivals.into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
         let to_beat = first.point.value - 1e-9 * first.point.value.abs() - first.point.noise;
         match rivals.into_iter().min_by(|a, b| a.value.total_cmp(&b.value)) {
             Some(rival) if rival.value < to_beat => {
-                minimize(objective, rival, self.max_iterations, TOLERANCE)
+                minimize(objective, rival, self.max_iterations, Goal::Exact)
             }
             _ => Ok(first),
         }

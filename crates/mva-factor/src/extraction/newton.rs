@@ -6,10 +6,26 @@ use mva_linalg::simd::{self, pulp::Scalar};
 use super::objective::{Objective, Point};
 
 /// A full search ends when the next step would change no uniqueness by more than this share.
-pub(super) const TOLERANCE: f64 = 1e-9;
+const TOLERANCE: f64 = 1e-9;
 
 /// A step below this that rounding cannot tell from no step also ends it.
 const RESOLUTION: f64 = 1e-6;
+
+/// Rival minima are compared at this tolerance.
+const SCREENING: f64 = 1e-2;
+
+/// A rival whose uniquenesses come within this share of a known minimum's is taken to end there.
+/// At twice the distance, about one fit of noise in five hundred would miss a lower minimum.
+const BASIN: f64 = 0.05;
+
+/// How far a search goes.
+#[derive(Clone, Copy)]
+pub(super) enum Goal<'a> {
+    /// To the minimum.
+    Exact,
+    /// Far enough to tell whether it beats this minimum.
+    RivalTo(&'a Point),
+}
 
 /// Where a search ended.
 pub(super) struct Minimum {
@@ -22,10 +38,18 @@ pub(super) fn minimize(
     objective: &Objective<'_>,
     mut point: Point,
     max_iterations: usize,
-    tolerance: f64,
+    goal: Goal<'_>,
 ) -> Result<Minimum, DataError> {
+    let tolerance = if matches!(goal, Goal::Exact) { TOLERANCE } else { SCREENING };
     let (mut iterations, mut last_size, mut reach) = (0, f64::INFINITY, objective.reach());
     loop {
+        if let Goal::RivalTo(known) = goal
+            && point.value > known.value
+            && (0..point.parameters.len())
+                .all(|i| (objective.share(&point, i) - objective.share(known, i)).abs() < BASIN)
+        {
+            return Ok(Minimum { point, iterations, converged: false });
+        }
         let step = newton_step(objective, &point, reach);
         let size = objective.distance(&point.parameters, &objective.moved(&point, &step, 1.0));
         let is_slow = size > 0.4 * last_size;
@@ -70,17 +94,16 @@ fn descend(
 /// Solves H·step = −gradient for the parameters that the floor does not hold. It stops at `reach`,
 /// to which it also follows a direction of negative curvature (Steihaug's rule).
 fn newton_step(objective: &Objective<'_>, point: &Point, reach: f64) -> Vec<f64> {
-    let (hessian, gradient) = (objective.hessian(point), &point.gradient);
+    let (mut hessian, gradient) = (objective.hessian(point), &point.gradient);
     let p = gradient.len();
     // A parameter that a short step downhill would take to the floor is sent there.
     let is_held = |i: usize| gradient[i] > 0.0 && objective.slack(point, i) <= 0.1 * gradient[i];
     let weights: Vec<f64> =
-        (0..p).map(|i| if is_held(i) { 0.0 } else { hessian.scale(i).recip() }).collect();
-    let weighted = |r: &[f64]| r.iter().zip(&weights).map(|(r, w)| r * w).collect::<Vec<f64>>();
+        (0..p).map(|i| if is_held(i) { 0.0 } else { hessian.scales[i].recip() }).collect();
 
-    let mut step = vec![0.0; p];
+    let (mut step, mut image) = (vec![0.0; p], vec![0.0; p]);
     let mut residual: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
-    let mut direction = weighted(&residual);
+    let mut direction: Vec<f64> = residual.iter().zip(&weights).map(|(r, w)| r * w).collect();
     let mut norm = dot(&residual, &direction);
     let enough = norm * norm.clamp(1e-12, 1e-4);
     // A gradient of rounding errors points nowhere.
@@ -89,7 +112,7 @@ fn newton_step(objective: &Objective<'_>, point: &Point, reach: f64) -> Vec<f64>
         if norm <= enough {
             break;
         }
-        let image = hessian.times(&direction);
+        hessian.times(&direction, &mut image);
         let curvature = dot(&direction, &image);
         let length = if curvature > 0.0 { norm / curvature } else { f64::INFINITY };
         let room = objective.room(&step, &direction, reach);
@@ -98,10 +121,12 @@ fn newton_step(objective: &Objective<'_>, point: &Point, reach: f64) -> Vec<f64>
             break;
         }
         add_scaled(&mut residual, -length, &image);
-        let mut next = weighted(&residual);
-        let next_norm = dot(&residual, &next);
-        add_scaled(&mut next, next_norm / norm, &direction);
-        (direction, norm) = (next, next_norm);
+        let weighted = &mut image;
+        weighted.iter_mut().zip(residual.iter().zip(&weights)).for_each(|(to, (r, w))| *to = r * w);
+        let next_norm = dot(&residual, weighted);
+        add_scaled(weighted, next_norm / norm, &direction);
+        std::mem::swap(&mut direction, weighted);
+        norm = next_norm;
     }
     (0..p).filter(|&i| is_held(i)).for_each(|i| step[i] = -gradient[i]);
     step

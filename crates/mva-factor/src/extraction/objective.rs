@@ -13,9 +13,13 @@
 
 use mva_core::DataError;
 use mva_core::faer::{Mat, MatRef};
-use mva_linalg::{Eigen, eigen, leading_eigen_of, multiply_add, product};
+use mva_linalg::simd::vectorized;
+use mva_linalg::{Eigen, leading_eigen_within, multiply, partial_eigen};
 
 use super::{FEW_VARIABLES, Problem};
+
+/// From this many variables on, Lanczos's method finds strong factors sooner than a reduction does.
+const ITERATED: usize = 200;
 
 /// The measure of misfit.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,16 +48,14 @@ pub(super) struct Point {
     spectrum: Eigen,
     /// How many leading pairs give a factor with some variance.
     rank: usize,
+    /// Whether Lanczos's method found the pairs.
+    is_iterated: bool,
 }
 
 impl Point {
     /// Whether all eigenpairs are known, and with them the exact Hessian.
     pub(super) fn is_complete(&self) -> bool {
         self.spectrum.values.len() == self.parameters.len()
-    }
-
-    fn leading(&self) -> MatRef<'_, f64> {
-        self.spectrum.vectors.subcols(0, self.rank)
     }
 }
 
@@ -151,7 +153,7 @@ impl<'a> Objective<'a> {
     ) -> Result<Point, DataError> {
         let (m, p) = (self.problem.factors, parameters.len());
         let few_pairs = p >= 64 + 10 * m && !near.is_some_and(Point::is_complete);
-        self.evaluate(parameters, few_pairs, near.map(|near| near.spectrum.vectors.as_ref()))
+        self.evaluate(parameters, few_pairs, near)
     }
 
     /// The same point with all its eigenpairs.
@@ -163,12 +165,17 @@ impl<'a> Objective<'a> {
         &self,
         parameters: Vec<f64>,
         few_pairs: bool,
-        guess: Option<MatRef<'_, f64>>,
+        near: Option<&Point>,
     ) -> Result<Point, DataError> {
         let (m, p, baseline) = (self.problem.factors, parameters.len(), self.baseline());
         let matrix = self.matrix(&parameters);
-        let found = if few_pairs { leading_eigen_of(&matrix.as_ref(), m, guess)? } else { None };
-        let spectrum = found.map_or_else(|| eigen(matrix.as_ref()), Ok)?;
+        let mut found = None;
+        if few_pairs && p >= ITERATED && near.is_none_or(|near| near.is_iterated) {
+            let guess = near.map(|near| near.spectrum.vectors.as_ref());
+            found = leading_eigen_within(&matrix.as_ref(), m, guess, p / 2)?;
+        }
+        let (is_iterated, pairs) = (found.is_some(), if few_pairs { m } else { p });
+        let spectrum = found.map_or_else(|| partial_eigen(matrix.as_ref(), pairs, pairs), Ok)?;
         let rank = spectrum.values[..m].iter().take_while(|&&value| value > baseline).count();
         let (leading, others) = spectrum.values.split_at(rank);
 
@@ -193,7 +200,15 @@ impl<'a> Objective<'a> {
                 (trace - log_determinant - p as f64 - fitted, trace + log_determinant.abs())
             }
         };
-        Ok(Point { parameters, value, noise: 1e-14 * magnitude, gradient, spectrum, rank })
+        Ok(Point {
+            parameters,
+            value,
+            noise: 1e-14 * magnitude,
+            gradient,
+            spectrum,
+            rank,
+            is_iterated,
+        })
     }
 
     fn matrix(&self, parameters: &[f64]) -> Mat<f64> {
@@ -227,69 +242,88 @@ impl<'a> Objective<'a> {
 
     /// The exact Hessian at a complete point, and otherwise its limit under a perfect fit.
     pub(super) fn hessian<'p>(&self, point: &'p Point) -> Hessian<'p> {
-        let (leading, values, rank) = (point.leading(), &point.spectrum.values, point.rank);
-        let mut diagonal: Vec<f64> =
-            leading.row_iter().map(|v| 1.0 - v.squared_norm_l2()).collect();
-        if !point.is_complete() {
-            return Hessian { diagonal, leading, others: None };
+        let (Eigen { values, vectors }, rank) = (&point.spectrum, point.rank);
+        let mut diagonal = vec![1.0; vectors.nrows()];
+        for k in 0..rank {
+            diagonal.iter_mut().zip(vectors.col_as_slice(k)).for_each(|(entry, v)| *entry -= v * v);
         }
-        if self.discrepancy == Discrepancy::Likelihood {
-            diagonal.iter_mut().zip(&point.gradient).for_each(|(entry, slope)| *entry -= slope);
-        }
-        let coupling = Mat::from_fn(values.len() - rank, rank, |n, k| {
-            let (low, high) = (values[rank + n], values[k]);
-            // The objective has a crease where the two are equal.
-            let ratio = -(high + low) / (high - low).max(1e-9 * high);
-            match self.discrepancy {
-                Discrepancy::Squares => ratio,
-                Discrepancy::Likelihood => (low - 1.0) * ratio - low,
+        let scales = diagonal.iter().map(|entry| entry.powi(2).max(1e-12)).collect();
+        let (basis, coupling) = if point.is_complete() {
+            if self.discrepancy == Discrepancy::Likelihood {
+                diagonal.iter_mut().zip(&point.gradient).for_each(|(entry, slope)| *entry -= slope);
             }
-        });
+            let coupling = Mat::from_fn(values.len() - rank, rank, |n, k| {
+                let (low, high) = (values[rank + n], values[k]);
+                // The objective has a crease where the two are equal.
+                let ratio = -(high + low) / (high - low).max(1e-9 * high);
+                match self.discrepancy {
+                    Discrepancy::Squares => ratio,
+                    Discrepancy::Likelihood => (low - 1.0) * ratio - low,
+                }
+            });
+            (vectors.get(.., rank..), coupling)
+        } else {
+            diagonal.iter_mut().for_each(|entry| *entry = 2.0 * *entry - 1.0);
+            (vectors.get(.., ..rank), Mat::ones(rank, rank))
+        };
         Hessian {
+            scales,
             diagonal,
-            leading,
-            others: Some((point.spectrum.vectors.get(.., rank..), coupling)),
+            vectors,
+            basis,
+            transposed: basis.transpose().to_owned(),
+            outer: Mat::zeros(vectors.nrows(), rank),
+            inner: Mat::zeros(coupling.nrows(), rank),
+            coupling,
         }
     }
 }
 
 /// Hx = d∘x + diag(U (C ∘ U′XV) V′), where X = diag(x), and V and U hold the leading and the other
-/// eigenvectors. Under a perfect fit C = −1, and UU′ = I − VV′ does without U.
+/// eigenvectors. Under a perfect fit C = −1, and UU′ = I − VV′ turns that into the same form with V
+/// for U, and C = 1.
 pub(super) struct Hessian<'a> {
+    /// A positive stand-in for the diagonal: that under a perfect fit.
+    pub(super) scales: Vec<f64>,
     diagonal: Vec<f64>,
-    leading: MatRef<'a, f64>,
-    /// U and C.
-    others: Option<(MatRef<'a, f64>, Mat<f64>)>,
+    /// Its first columns are V.
+    vectors: &'a Mat<f64>,
+    /// U, U′ and C.
+    basis: MatRef<'a, f64>,
+    transposed: Mat<f64>,
+    coupling: Mat<f64>,
+    /// Room for the products.
+    outer: Mat<f64>,
+    inner: Mat<f64>,
 }
 
 impl Hessian<'_> {
-    /// A positive stand-in for entry (i, i): that under a perfect fit.
-    pub(super) fn scale(&self, i: usize) -> f64 {
-        (1.0 - self.leading.row(i).squared_norm_l2()).powi(2).max(1e-12)
-    }
-
-    pub(super) fn times(&self, x: &[f64]) -> Vec<f64> {
-        let v = self.leading;
-        let mut turned = Mat::from_fn(v.nrows(), v.ncols(), |i, k| -x[i] * v[(i, k)]);
-        match &self.others {
-            Some((u, coupling)) => {
-                let mut inner = product(u.transpose(), turned.as_ref());
-                for k in 0..v.ncols() {
-                    let entries = inner.col_as_slice_mut(k).iter_mut();
-                    entries.zip(coupling.col_as_slice(k)).for_each(|(entry, c)| *entry *= -c);
+    pub(super) fn times(&mut self, x: &[f64], image: &mut [f64]) {
+        let Self { diagonal, vectors, basis, transposed, coupling, outer, inner, .. } = self;
+        let factors = 0..coupling.ncols();
+        vectorized(
+            #[inline(always)]
+            || {
+                for k in factors.clone() {
+                    let terms = x.iter().zip(vectors.col_as_slice(k));
+                    outer
+                        .col_as_slice_mut(k)
+                        .iter_mut()
+                        .zip(terms)
+                        .for_each(|(to, (x, v))| *to = x * v);
                 }
-                turned = product(*u, inner.as_ref());
-            }
-            None => {
-                let inner = product(v.transpose(), turned.as_ref());
-                multiply_add(turned.as_mut(), -1.0, v, inner.as_ref());
-            }
-        }
-        let mut image: Vec<f64> = x.iter().zip(&self.diagonal).map(|(x, d)| x * d).collect();
-        for k in 0..v.ncols() {
-            let terms = turned.col_as_slice(k).iter().zip(v.col(k).iter());
-            image.iter_mut().zip(terms).for_each(|(sum, (turned, v))| *sum += turned * v);
-        }
-        image
+                multiply(inner.as_mut(), transposed.as_ref(), outer.as_ref());
+                for k in factors.clone() {
+                    let entries = inner.col_as_slice_mut(k).iter_mut();
+                    entries.zip(coupling.col_as_slice(k)).for_each(|(entry, c)| *entry *= c);
+                }
+                multiply(outer.as_mut(), *basis, inner.as_ref());
+                image.iter_mut().zip(x.iter().zip(&*diagonal)).for_each(|(to, (x, d))| *to = x * d);
+                for k in factors {
+                    let terms = outer.col_as_slice(k).iter().zip(vectors.col_as_slice(k));
+                    image.iter_mut().zip(terms).for_each(|(sum, (turned, v))| *sum += turned * v);
+                }
+            },
+        );
     }
 }

@@ -114,15 +114,17 @@ fn rows_moments_and_covariances_agree() {
     }
 }
 
-/// So many variables take the route that finds the leading eigenpairs only.
+/// So many variables take the routes that find the leading eigenpairs only.
 #[test]
 fn a_large_fit_is_stationary_with_enough_factors_or_too_many() {
-    let x = sample(600, 130, 3, 9);
-    for method in [Method::MinimumResidual, Method::MaximumLikelihood] {
+    let methods = [Method::MinimumResidual, Method::MaximumLikelihood];
+    for (p, method) in [130, 210].into_iter().flat_map(|p| methods.map(|method| (p, method))) {
+        let x = sample(600, p, 3, 9);
         for factors in [3, 6] {
             let model = FactorAnalysis::builder().factors(factors).method(method).fit(&x).unwrap();
             let residuals = model.residuals();
-            let worst = (0..130).map(|j| residuals[(j, j)].abs()).fold(0.0, f64::max);
+            let worst = (0..p).map(|j| residuals[(j, j)].abs()).fold(0.0, f64::max);
+            assert_close(&[model.eigenvalues().iter().sum()], &[p as f64], 1e-12);
             let steps = model.iterations();
             assert!(
                 model.converged() && worst < 1e-8,
