@@ -6,6 +6,7 @@ use crate::job::Job;
 pub(crate) fn all() -> Vec<Job> {
     let mut jobs = Vec::new();
     jobs.extend(pca::jobs());
+    jobs.extend(files::jobs());
     jobs.extend(discrim::jobs());
     jobs.extend(factor::jobs());
     jobs.extend(hclust::jobs());
@@ -18,6 +19,7 @@ pub(crate) fn all() -> Vec<Job> {
 mod ca;
 mod discrim;
 mod factor;
+mod files;
 mod hclust;
 mod kmeans;
 mod pca;

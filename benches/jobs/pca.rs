@@ -62,11 +62,7 @@ pub(crate) fn jobs() -> Vec<Job> {
             .sweep(fitted()),
         Job::new("pca/csv", csv)
             .shape(1_000_000, 30, 0)
-            .peer(Peer::python("polars", "polars_sklearn_csv"))
-            .sweep(Shapes {
-                p: 2..=500,
-                ..shapes(|Shape { n, p, .. }| n > p && n * p <= 10_000_000)
-            }),
+            .peer(Peer::python("polars", "polars_sklearn_csv")),
     ]
 }
 
@@ -161,7 +157,9 @@ fn project(case: &mut Case) -> Result<()> {
 fn csv(case: &mut Case) -> Result<()> {
     let Shape { n, p, .. } = case.shape();
     let x = case.data().points(n, p);
-    let mut output = case.time_on_csv("pca --no-standardize", &x)?;
+    let path = case.file("data.csv");
+    super::files::write_csv(&path, x.view(), Some(6))?;
+    let mut output = case.time_command("pca --no-standardize", &path)?;
     case.agree("variances", serde_json::from_value::<Vec<f64>>(output["variances"].take())?, 1e-9);
     Ok(())
 }

@@ -4,8 +4,8 @@
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use faer::MatRef;
@@ -170,24 +170,29 @@ impl Case {
         last.context("no thread count was given")
     }
 
-    /// Times `mva ARGUMENTS FILE --json` as our call, on `x` written as CSV, and returns its
-    /// output. The peers get the file's path as the parameter `file`.
-    pub(crate) fn time_on_csv(&mut self, arguments: &str, x: &Matrix) -> Result<serde_json::Value> {
-        let path = self.order.folder.join("data.csv");
-        let mut file = BufWriter::new(File::create(&path)?);
-        let names: Vec<_> = (1..=x.view().ncols()).map(|j| format!("x{j}")).collect();
-        writeln!(file, "{}", names.join(","))?;
-        for row in x.view().row_iter() {
-            for (j, value) in row.iter().enumerate() {
-                write!(file, "{value:.6}{}", if j + 1 == names.len() { '\n' } else { ',' })?;
-            }
-        }
-        file.flush()?;
+    /// Where to write a file of data. The peers get its path as the parameter `file`.
+    pub(crate) fn file(&mut self, name: &str) -> PathBuf {
+        let path = self.order.folder.join(name);
         self.param("file", path.to_string_lossy());
+        path
+    }
+
+    /// The equivalent command, whose last argument is the name of a [`file`](Self::file).
+    pub(crate) fn command_on_file(&mut self, arguments: &str) {
+        let words = arguments.split_whitespace().map(String::from);
+        self.outcome.command = self.order.commands.then(|| words.collect());
+    }
+
+    /// Times `mva ARGUMENTS FILE --json` as our call, and returns its output.
+    pub(crate) fn time_command(
+        &mut self,
+        arguments: &str,
+        path: &Path,
+    ) -> Result<serde_json::Value> {
         let mut output = Vec::new();
         for threads in &self.order.threads {
             let mut command = process::mva()?;
-            command.args(arguments.split_whitespace()).arg(&path);
+            command.args(arguments.split_whitespace()).arg(path);
             command.args(["--json", "--threads", &threads.to_string()]);
             let (seconds, run) = self.order.repeat.best(|| command.output(), || {})?;
             ensure!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
