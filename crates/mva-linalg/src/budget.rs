@@ -1,11 +1,11 @@
-//! Whether Lanczos on a data matrix beats forming its cross-products, which depends on a spectrum
-//! that is not known beforehand.
+//! Whether Lanczos beats a dense method, which depends on a spectrum that is not known beforehand.
 
+use faer::MatRef;
 use mva_core::DataError;
 
 use crate::leading::{Limits, solve};
 use crate::thin::PANEL;
-use crate::{Eigen, Operator};
+use crate::{Eigen, Operator, partial_eigen};
 
 /// A flat spectrum takes Lanczos through about this many vectors.
 const FLAT: usize = 480;
@@ -34,11 +34,26 @@ pub fn leading_eigen_if_quicker(
     shape: (usize, usize),
     count: usize,
 ) -> Result<Option<Eigen>, DataError> {
-    let limits = match budget(shape, count) {
+    within_budget(operator, count, budget(shape, count))
+}
+
+/// The `count` largest eigenpairs of a full symmetric matrix, by whichever method is quicker.
+pub fn leading_eigen(a: MatRef<'_, f64>, count: usize) -> Result<Eigen, DataError> {
+    // The reduction takes about as long as applying the matrix to a third of its size in vectors.
+    let vectors = if a.nrows() >= 500 + 30 * count { a.nrows() / 3 } else { 0 };
+    within_budget(&a, count, vectors)?.map_or_else(|| partial_eigen(a, count, count), Ok)
+}
+
+fn within_budget(
+    operator: &dyn Operator,
+    count: usize,
+    vectors: usize,
+) -> Result<Option<Eigen>, DataError> {
+    let limits = match vectors {
         0 => return Ok(None),
         // Early progress understates the later, so it is a guide only where the budget is short.
-        vectors @ ..FLAT => Limits { block: block(count), vectors, by_forecast: true },
-        vectors => Limits { block: block(count), vectors: 2 * vectors, by_forecast: false },
+        ..FLAT => Limits { block: block(count), vectors, by_forecast: true },
+        _ => Limits { block: block(count), vectors: 2 * vectors, by_forecast: false },
     };
     solve(operator, count, None, limits)
 }

@@ -69,6 +69,13 @@ impl<'a> Centred<'a> {
                 || {
                     for (i, z) in buffer.chunks_exact_mut(p).enumerate() {
                         let pairs = x.row(i).as_slice().iter().zip(means);
+                        if let Some((residuals, factors)) = residuals.zip(factors) {
+                            let terms = pairs.zip(residuals.iter().zip(factors));
+                            for (z, ((x, mean), (residual, factor))) in z.iter_mut().zip(terms) {
+                                *z = (x - mean - residual) * factor;
+                            }
+                            continue;
+                        }
                         z.iter_mut().zip(pairs).for_each(|(z, (x, mean))| *z = x - mean);
                         z.iter_mut().zip(residuals.unwrap_or(&[])).for_each(|(z, r)| *z -= r);
                         z.iter_mut().zip(factors.unwrap_or(&[])).for_each(|(z, f)| *z *= f);

@@ -33,17 +33,6 @@ impl Operator for MatRef<'_, f64> {
     }
 }
 
-/// The `count` largest eigenpairs of a full symmetric matrix, by whichever method is quicker.
-pub fn leading_eigen(a: MatRef<'_, f64>, count: usize) -> Result<Eigen, DataError> {
-    // The reduction takes about as long as applying the matrix to a third of its size in vectors.
-    if a.nrows() >= 700 + 30 * count
-        && let Some(found) = leading_eigen_within(&a, count, None, a.nrows() / 3)?
-    {
-        return Ok(found);
-    }
-    partial_eigen(a, count, count)
-}
-
 /// The `count` largest eigenpairs of an operator, optionally from a guess at the vectors.
 ///
 /// It stops on true residuals, of 1e-10 relative to each eigenvalue or 1e-13 relative to the

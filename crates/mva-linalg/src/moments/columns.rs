@@ -45,12 +45,13 @@ fn of_column(values: &[f64]) -> (f64, f64) {
         let ((whole, rest), mut lanes) = (values.as_chunks::<LANES>(), [0.0; LANES]);
         for values in whole {
             prefetch(values.as_ptr().wrapping_add(RUN));
-            (0..LANES).for_each(|l| lanes[l] += term(values[l]));
+            for (lane, &value) in lanes.iter_mut().zip(values) {
+                *lane += term(value);
+            }
         }
-        for half in [8, 4, 2, 1] {
-            (0..half).for_each(|l| lanes[l] += lanes[l + half]);
-        }
-        rest.iter().fold(lanes[0], |sum, &value| sum + term(value))
+        let quarter = |l: usize| (lanes[l] + lanes[l + 8]) + (lanes[l + 4] + lanes[l + 12]);
+        let total = (quarter(0) + quarter(2)) + (quarter(1) + quarter(3));
+        rest.iter().fold(total, |sum, &value| sum + term(value))
     }
     const RUN: usize = 512;
     let (origin, mut count, mut mean, mut squares) = (values[0], 0.0, 0.0, 0.0);
