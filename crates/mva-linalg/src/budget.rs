@@ -15,11 +15,11 @@ fn budget((n, p): (usize, usize), count: usize) -> usize {
     // Costs for each cell of the matrix, in multiply-adds at full speed.
     let (short, long) = (n.min(p), n.max(p).max(1));
     let (dense, vector) = (short / 2 + short * short / long, 3);
-    if short <= 300 || dense / vector < 16 * block(count) + 8 * count { 0 } else { dense / vector }
+    if short <= 300 || dense / vector < 128 + 6 * count { 0 } else { dense / vector }
 }
 
 fn block(count: usize) -> usize {
-    if count <= PANEL / 3 { PANEL / 2 } else { PANEL }
+    if count <= 12 { PANEL / 2 } else { PANEL }
 }
 
 /// Whether [`leading_eigen_if_quicker`] would try at all.
