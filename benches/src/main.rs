@@ -61,7 +61,10 @@ struct Options {
     /// Also time each job on a tenth of its rows
     #[arg(long)]
     growth: bool,
-    /// Draw shapes, kinds and layouts from this seed, and put the worst ratio first
+    /// Also time each job with our kernels held to AVX2, and check its answer
+    #[arg(long)]
+    avx2: bool,
+    /// Draw shapes, kinds and layouts from this seed, and list the ratios under 2×
     #[arg(long, value_name = "SEED", conflicts_with_all = ["shape", "kind", "layout", "seed"])]
     sweep: Option<u64>,
     /// Problems drawn for each job
@@ -88,8 +91,8 @@ struct Options {
     /// Where to write all results as JSON [default: target/release/mva-bench.json]
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-    /// Run everything, commands included, and rewrite the tables in docs/performance.md
-    #[arg(long, conflicts_with_all = ["filters", "ours_only", "peers", "threads", "sweep", "shape"])]
+    /// Run everything, and rewrite the tables, or the sweep, in docs/performance.md
+    #[arg(long, conflicts_with_all = ["filters", "ours_only", "peers", "threads", "shape"])]
     write_docs: bool,
     /// Print the languages of the peers that would run, so that they can be installed
     #[arg(long, hide = true)]
@@ -116,7 +119,8 @@ impl Options {
             repeat: Repeat { seconds: self.repeat.unwrap_or(seconds), runs: 10_000 },
             limit: self.limit.unwrap_or(limit),
             commands: self.commands || self.write_docs,
-            growth: self.growth || self.write_docs,
+            growth: self.growth || (self.write_docs && self.sweep.is_none()),
+            avx2: self.avx2 || self.write_docs,
         })
     }
 
@@ -177,9 +181,10 @@ fn main() -> Result<()> {
         let known = jobs.iter().flat_map(|job| &job.peers).any(|peer| peer.is(name));
         ensure!(known, "these jobs have no peer {name:?}; see --list");
     }
+    let section = if options.sweep.is_some() { "sweep" } else { "benchmarks" };
     if options.write_docs {
         // A page without markers should fail now, not after the run.
-        report::insert(&fs::read_to_string(PAGE).context(PAGE)?, "")?;
+        report::insert(&fs::read_to_string(PAGE).context(PAGE)?, section, "")?;
     }
 
     let settings = options.settings()?;
@@ -204,12 +209,13 @@ fn main() -> Result<()> {
     let command = ["cargo xtask bench".into()].into_iter().chain(std::env::args().skip(1));
     let command = command.collect::<Vec<String>>().join(" ");
     let report = Report { command, machine: Machine::measure(settings.threads[0])?, rows };
-    print!("\n{}", report.markdown());
+    let results = if options.sweep.is_some() { report.digest() } else { report.markdown() };
+    print!("\n{results}");
     let json = options.json.unwrap_or(std::env::current_exe()?.with_extension("json"));
     fs::write(&json, serde_json::to_vec_pretty(&report)?)
         .with_context(|| json.display().to_string())?;
     if options.write_docs {
-        fs::write(PAGE, report::insert(&fs::read_to_string(PAGE)?, &report.markdown())?)?;
+        fs::write(PAGE, report::insert(&fs::read_to_string(PAGE)?, section, &results)?)?;
     }
     let faulty: Vec<_> =
         report.rows.iter().filter(|row| !row.faults.is_empty()).map(|row| &*row.job).collect();

@@ -7,8 +7,9 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use crate::answer::Part;
 use crate::case::{Order, Outcome};
-use crate::job::{Job, Problem, Shape};
+use crate::job::{Job, Problem};
 use crate::peer::{Language, Peer};
 use crate::protocol::{RESPONSE, Repeat, Request};
 use crate::worker::Workers;
@@ -21,6 +22,7 @@ pub(crate) struct Settings {
     pub(crate) limit: f64,
     pub(crate) commands: bool,
     pub(crate) growth: bool,
+    pub(crate) avx2: bool,
 }
 
 #[derive(Serialize)]
@@ -35,6 +37,8 @@ pub(crate) struct Row {
     pub(crate) serial_seconds: Option<f64>,
     /// The time and extra memory with a tenth of the rows.
     pub(crate) tenth: Option<(f64, Option<u64>)>,
+    /// The first time again, with our kernels held to AVX2.
+    pub(crate) avx2_seconds: Option<f64>,
     pub(crate) flops: Option<f64>,
     pub(crate) bytes: Option<f64>,
     pub(crate) command: Option<CommandTiming>,
@@ -102,6 +106,7 @@ impl Row {
             extra_bytes: None,
             serial_seconds: None,
             tenth: None,
+            avx2_seconds: None,
             flops: None,
             bytes: None,
             command: None,
@@ -126,6 +131,7 @@ impl Row {
         let ours = run_ours(
             &Order { peers: !peers.is_empty(), ..self.order(folder, settings) },
             settings,
+            None,
         )?;
         self.serial_seconds = ours.serial_seconds;
         (self.extra_bytes, self.flops, self.bytes) = (ours.extra_bytes, ours.flops, ours.bytes);
@@ -138,28 +144,46 @@ impl Row {
             }
         }
         if let Some(arguments) = &ours.command {
-            let mut command = process::mva()?;
-            command.args(arguments).args(["--threads", &settings.threads[0].to_string()]);
-            let run = || process::run(&mut command, folder, settings.limit);
-            let (seconds, finished) = settings.repeat.best(run, || {})?;
-            let line = format!("mva {}", arguments.join(" "));
-            let mut scripts = Vec::new();
-            for peer in &self.timings[0].peers {
-                scripts.extend(workers.start_up(peer.language)?.map(|start| start + peer.seconds));
-            }
-            let script_seconds = scripts.into_iter().reduce(f64::min);
-            self.command =
-                Some(CommandTiming { line, seconds, stopped: !finished, script_seconds });
+            self.command = Some(self.run_command(arguments, folder, settings, workers)?);
+        }
+        let mut brief = Order { commands: false, ..self.order(folder, settings) };
+        brief.threads.truncate(1);
+        brief.repeat.seconds /= 3.0;
+        if settings.avx2 {
+            let narrow = run_ours(&brief, settings, Some("avx2"))?;
+            self.avx2_seconds = Some(narrow.seconds[0]);
+            let values = |part: &Part| part.values.iter().copied().map(Some).collect();
+            let usual =
+                ours.answer.iter().map(|(name, part)| (name.clone(), values(part))).collect();
+            let fault = answer::compare(&narrow.answer, &usual, 0.0).err();
+            self.faults.extend(fault.map(|fault| format!("with AVX2, {fault}")));
         }
         if settings.growth && self.problem.shape.n >= FEWEST_FOR_GROWTH {
-            let mut order = Order { commands: false, ..self.order(folder, settings) };
-            order.problem.shape = Shape { n: self.problem.shape.n / 10, ..self.problem.shape };
-            order.threads.truncate(1);
-            order.repeat.seconds /= 5.0;
-            let tenth = run_ours(&order, settings)?;
+            brief.problem.shape.n /= 10;
+            let tenth = run_ours(&brief, settings, None)?;
             self.tenth = Some((tenth.seconds[0], tenth.extra_bytes));
         }
         Ok(())
+    }
+
+    fn run_command(
+        &self,
+        arguments: &[String],
+        folder: &Path,
+        settings: &Settings,
+        workers: &mut Workers,
+    ) -> Result<CommandTiming> {
+        let mut command = process::mva()?;
+        command.args(arguments).args(["--threads", &settings.threads[0].to_string()]);
+        let run = || process::run(&mut command, folder, settings.limit);
+        let (seconds, finished) = settings.repeat.best(run, || {})?;
+        let mut scripts = Vec::new();
+        for peer in &self.timings[0].peers {
+            scripts.extend(workers.start_up(peer.language)?.map(|start| start + peer.seconds));
+        }
+        let (line, script_seconds) =
+            (format!("mva {}", arguments.join(" ")), scripts.into_iter().reduce(f64::min));
+        Ok(CommandTiming { line, seconds, stopped: !finished, script_seconds })
     }
 
     fn order(&self, folder: &Path, settings: &Settings) -> Order {
@@ -233,9 +257,12 @@ impl Row {
     }
 }
 
-fn run_ours(order: &Order, settings: &Settings) -> Result<Outcome> {
+fn run_ours(order: &Order, settings: &Settings, simd: Option<&str>) -> Result<Outcome> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.arg("--order").arg(serde_json::to_string(order)?);
+    command
+        .arg("--order")
+        .arg(serde_json::to_string(order)?)
+        .envs(simd.map(|simd| ("MVA_SIMD", simd)));
     // Shares more for making the data, and for the call that finds the serial part.
     let limit = (settings.limit + 5.0 * order.repeat.seconds) * (order.threads.len() + 2) as f64;
     ensure!(process::run(&mut command, &order.folder, limit)?, "stopped after {limit} s");

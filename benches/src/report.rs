@@ -1,5 +1,6 @@
 //! Results as Markdown.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anyhow::{Context, Result};
@@ -10,9 +11,6 @@ use crate::job::{Job, Problem};
 use crate::machine::Machine;
 use crate::measure::{CommandTiming, PeerTiming, Row, Timing};
 
-const START: &str = "<!-- benchmarks:start -->";
-const END: &str = "<!-- benchmarks:end -->";
-
 #[derive(Serialize)]
 pub(crate) struct Report {
     pub(crate) command: String,
@@ -21,11 +19,56 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    /// Every row.
     pub(crate) fn markdown(&self) -> String {
-        let Machine { processor, threads, vector_bits, flops_per_second, bytes_per_second } =
-            &self.machine;
-        let all = if *threads == 1 { "1 thread".into() } else { format!("{threads} threads") };
-        let mut text = table(
+        self.library(self.rows.iter()) + &commands(self.rows.iter()) + &self.method()
+    }
+
+    /// The typical ratios, and the rows that fall short or failed.
+    pub(crate) fn digest(&self) -> String {
+        let jobs: BTreeSet<_> = self.rows.iter().map(|row| &row.job).collect();
+        let mut text = format!("{} problems, of {} jobs:\n\n", self.rows.len(), jobs.len());
+        text += "| Ratio | Least | First tenth | Median | Under 2× |\n|---|---|---|---|---|\n";
+        type Ratio = fn(&Row) -> Option<f64>;
+        let kinds: [(&str, Ratio); 4] = [
+            (&self.all_threads(), |row| row.timings.first()?.ratio),
+            ("1 thread", |row| row.timings.get(1)?.ratio),
+            ("AVX2", avx2_ratio),
+            ("Command", |row| row.command.as_ref()?.ratio()),
+        ];
+        for (name, ratio) in kinds {
+            let mut ratios: Vec<f64> = self.rows.iter().filter_map(ratio).collect();
+            ratios.sort_by(f64::total_cmp);
+            let (count, short) = (ratios.len(), ratios.partition_point(|&ratio| ratio < Job::GOAL));
+            if count > 0 {
+                let [least, tenth, median] = [0, count / 10, count / 2].map(|at| times(ratios[at]));
+                let _ = writeln!(
+                    text,
+                    "| {name} | {least} | {tenth} | {median} | {short} of {count} |"
+                );
+            }
+        }
+        let is_short = |ratio: Option<f64>| ratio.is_some_and(|ratio| ratio < Job::GOAL);
+        let short = self.rows.iter().filter(|row| {
+            !row.faults.is_empty() || row.timings.iter().any(|timing| is_short(timing.ratio))
+        });
+        let slow = self
+            .rows
+            .iter()
+            .filter(|row| is_short(row.command.as_ref().and_then(CommandTiming::ratio)));
+        format!("{text}\n{}{}{}", self.library(short), commands(slow), self.method())
+    }
+
+    fn all_threads(&self) -> String {
+        match self.machine.threads {
+            1 => "1 thread".into(),
+            threads => format!("{threads} threads"),
+        }
+    }
+
+    fn library<'a>(&self, rows: impl Iterator<Item = &'a Row> + Clone) -> String {
+        let all = self.all_threads();
+        table(
             &[
                 ("Job", &|row| row.job.clone()),
                 ("Size", &|row| describe(row.problem)),
@@ -39,6 +82,7 @@ impl Report {
                     cell(row.timings.get(1).map(|ours| duration(ours.seconds, false)))
                 }),
                 ("Ratio, 1 thread", &|row| cell(row.timings.get(1).and_then(ratio_against_goal))),
+                ("Ratio, AVX2", &|row| cell(avx2_ratio(row).map(times))),
                 ("Target", &target),
                 ("Extra memory", &|row| cell(row.extra_bytes.map(megabytes))),
                 ("Serial", &|row| cell(serial_share(row))),
@@ -46,33 +90,21 @@ impl Report {
                 ("Share of limit", &|row| cell(self.share(row))),
                 ("Answers", &agreement),
             ],
-            self.rows.iter(),
-        );
-        text += &table(
-            &[
-                ("Command", &|row| cell(row.command.as_ref().map(|run| format!("`{}`", run.line)))),
-                ("Size", &|row| describe(row.problem)),
-                ("Time", &|row| {
-                    cell(row.command.as_ref().map(|run| duration(run.seconds, run.stopped)))
-                }),
-                ("Library", &|row| {
-                    cell(row.timings.first().map(|ours| duration(ours.seconds, false)))
-                }),
-                ("Ratio to a script", &|row| {
-                    cell(row.command.as_ref().and_then(CommandTiming::ratio).map(times))
-                }),
-            ],
-            self.rows.iter().filter(|row| row.command.is_some()),
-        );
-        let _ = writeln!(
-            text,
-            "Measured by `{}` on {processor} ({all}, {vector_bits}-bit vectors), whose limits were \
-             {:.0} GFLOP/s of fused multiply-adds and {:.0} GB/s of reading.",
+            rows,
+        )
+    }
+
+    fn method(&self) -> String {
+        let Machine { processor, vector_bits, flops_per_second, bytes_per_second, .. } =
+            &self.machine;
+        format!(
+            "Measured by `{}` on {processor} ({}, {vector_bits}-bit vectors), whose limits were \
+             {:.0} GFLOP/s of fused multiply-adds and {:.0} GB/s of reading.\n",
             self.command,
+            self.all_threads(),
             flops_per_second / 1e9,
             bytes_per_second / 1e9,
-        );
-        text
+        )
     }
 
     /// Our share of whichever limit is nearer.
@@ -85,12 +117,30 @@ impl Report {
     }
 }
 
-/// `page` with `results` between its markers.
-pub(crate) fn insert(page: &str, results: &str) -> Result<String> {
+fn commands<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> String {
+    table(
+        &[
+            ("Command", &|row| cell(row.command.as_ref().map(|run| format!("`{}`", run.line)))),
+            ("Size", &|row| describe(row.problem)),
+            ("Time", &|row| {
+                cell(row.command.as_ref().map(|run| duration(run.seconds, run.stopped)))
+            }),
+            ("Library", &|row| cell(row.timings.first().map(|ours| duration(ours.seconds, false)))),
+            ("Ratio to a script", &|row| {
+                cell(row.command.as_ref().and_then(CommandTiming::ratio).map(times))
+            }),
+        ],
+        rows.filter(|row| row.command.is_some()),
+    )
+}
+
+/// `page` with `results` between the markers of a section.
+pub(crate) fn insert(page: &str, section: &str, results: &str) -> Result<String> {
+    let [start, end] = ["start", "end"].map(|side| format!("<!-- {section}:{side} -->"));
     let parts =
-        page.split_once(START).and_then(|(head, rest)| Some((head, rest.split_once(END)?.1)));
-    let (head, tail) = parts.with_context(|| format!("the page lacks {START} and {END}"))?;
-    Ok(format!("{head}{START}\n\n{results}\n{END}{tail}"))
+        page.split_once(&start).and_then(|(head, rest)| Some((head, rest.split_once(&end)?.1)));
+    let (head, tail) = parts.with_context(|| format!("the page lacks {start} and {end}"))?;
+    Ok(format!("{head}{start}\n\n{results}\n{end}{tail}"))
 }
 
 /// One row with every peer's time, for watching a run.
@@ -105,6 +155,7 @@ pub(crate) fn progress(row: &Row) -> String {
         text.extend(ratio(timing).map(|ratio| format!(": {ratio}")));
     }
     text.extend(serial_share(row).map(|share| format!("\n  serial {share}")));
+    text.extend(row.avx2_seconds.map(|seconds| format!("\n  AVX2: {}", duration(seconds, false))));
     text.extend(growth(row).map(|growth| format!("\n  10× rows: {growth}")));
     if let Some(run) = &row.command {
         let _ = write!(text, "\n  {}: {}", run.line, duration(run.seconds, run.stopped));
@@ -157,6 +208,10 @@ fn describe(Problem { shape, kind, layout, .. }: Problem) -> String {
 fn ratio(timing: &Timing) -> Option<String> {
     let (ratio, bound) = (timing.ratio?, if timing.peers[0].stopped { "> " } else { "" });
     Some(format!("{bound}{}", times(ratio)))
+}
+
+fn avx2_ratio(row: &Row) -> Option<f64> {
+    Some(fastest(row)?.seconds / row.avx2_seconds?)
 }
 
 fn times(ratio: f64) -> String {
@@ -221,11 +276,14 @@ fn megabytes(bytes: u64) -> String {
 mod tests {
     use super::*;
 
+    const START: &str = "<!-- table:start -->";
+    const END: &str = "<!-- table:end -->";
+
     #[test]
     fn only_the_text_between_the_markers_is_replaced() {
-        let page = insert(&format!("head\n{START}old{END}\ntail"), "new\n").unwrap();
+        let page = insert(&format!("head\n{START}old{END}\ntail"), "table", "new\n").unwrap();
         assert_eq!(page, format!("head\n{START}\n\nnew\n\n{END}\ntail"));
-        assert_eq!(insert(&page, "new\n").unwrap(), page);
-        assert!(insert(&format!("{END}{START}"), "new").is_err());
+        assert_eq!(insert(&page, "table", "new\n").unwrap(), page);
+        assert!(insert(&format!("{END}{START}"), "table", "new").is_err());
     }
 }

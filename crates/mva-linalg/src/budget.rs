@@ -52,7 +52,7 @@ fn within_budget(
     let limits = match vectors {
         0 => return Ok(None),
         // Early progress understates the later, so it is a guide only where the budget is short.
-        ..FLAT => Limits { block: block(count), vectors, by_forecast: true },
+        1..FLAT => Limits { block: block(count), vectors, by_forecast: true },
         _ => Limits { block: block(count), vectors: 2 * vectors, by_forecast: false },
     };
     solve(operator, count, None, limits)

@@ -49,8 +49,8 @@ pub(crate) unsafe fn unwritten_matrix(
 ) -> Result<Mat<f64>, DataError> {
     const PAGE: usize = 512;
     // Threads that fill rows would meet on every page, and each would wait for it.
-    // SAFETY: the offsets are within the part.
     let touch = |start: *mut f64, len| {
+        // SAFETY: the offsets are within the part.
         (0..len).step_by(PAGE).for_each(|at| unsafe { start.add(at).write(0.0) })
     };
     // SAFETY: the caller promises it.

@@ -41,7 +41,7 @@ fn project_about(
 ) -> Result<Mat<f64>, DataError> {
     let (p, k) = weights.shape();
     let by_columns = match is_row_major(data.values()) {
-        true => p <= k.max(8).min(2 * PANEL) || p * k <= 64,
+        true => p <= k.clamp(8, 2 * PANEL) || p * k <= 64,
         false => p.min(k) <= 3 * PANEL,
     };
     if p == 0 || k == 0 || (!by_columns && (k > 2 * PANEL || offsets.is_some())) {

@@ -149,11 +149,11 @@ impl Accumulator {
                         .wrapping_offset(i as isize * block.row_stride())
                         .wrapping_add(v * lanes);
                     prefetch(at.wrapping_offset(ahead));
-                    // SAFETY: `left` numbers of row i start there, and the packed rows after one
-                    // that is before `overrun` hold at least a vector more.
                     let values = match (i as usize) < unmasked {
+                        // SAFETY: the row holds a vector more, or the packed rows after it do.
                         true => unsafe { at.cast::<S::f64s>().read_unaligned() },
                         false => {
+                            // SAFETY: the row has `left` numbers from there on.
                             simd.partial_load_f64s(unsafe { std::slice::from_raw_parts(at, left) })
                         }
                     };
