@@ -194,6 +194,11 @@ pub(crate) fn plain_has_point(cell: &[u8]) -> Option<bool> {
     }
 }
 
+/// Whether a byte is a letter that neither an exponent nor `infinity` has.
+fn is_in_no_number(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() && !matches!(byte | 0x20, b'e' | b'i' | b'n' | b'f' | b't' | b'y')
+}
+
 #[inline]
 fn are_digits(bytes: &[u8]) -> bool {
     const EACH: u64 = 0x0101_0101_0101_0101;
@@ -231,6 +236,7 @@ impl Tally {
                 self.numbers += 1;
                 self.points += usize::from(has_point);
             }
+            None if cell.bytes().any(is_in_no_number) => self.words += 1,
             None => self.count_any(cell),
         }
     }
@@ -288,7 +294,7 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn plain_numbers_are_counted_like_any(cell in "-?[0-2]{1,5}(\\.[0-2]{0,4}([0-9]{5}[/:9e][0-9]{0,9})?)?") {
+        fn plain_numbers_and_words_are_counted_like_any(cell in "-?[0-2]{1,5}(\\.[0-2]{0,4}([0-9]{5}[/:9e][0-9]{0,9})?)?|[(<]?([0-9][a-zE]{1,2}[0-9]?|Infinity|inf)[)%]?") {
             let (mut quick, mut general) = (Tally::default(), Tally::default());
             quick.count(&cell, &Missing::default());
             general.count_any(&cell);

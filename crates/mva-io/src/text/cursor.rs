@@ -106,32 +106,35 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// A short cell of visible ASCII characters, which needs no trimming or unquoting.
+    /// A short cell of ASCII characters, perhaps in quotes, which needs no trimming or unescaping.
     #[inline(always)]
     fn simple_cell(&mut self) -> Option<(&'a str, bool)> {
         const EACH: u64 = 0x0101_0101_0101_0101;
         let (rest, delimiter) = (self.rest(), self.delimiter);
-        let mut length = 0;
-        while length < SIMPLE_BYTES {
-            let word = u64::from_le_bytes(*rest.get(length..)?.first_chunk()?);
+        let quotes = usize::from(rest.first() == Some(&b'"'));
+        let mut end = quotes;
+        while end < SIMPLE_BYTES {
+            let word = u64::from_le_bytes(*rest.get(end..)?.first_chunk()?);
             // Top bits mark the delimiter, and bytes up to `"` or beyond ASCII. A borrow can only
             // spoil the bytes after such a one.
             let delimiters = (word ^ (EACH * u64::from(delimiter))).wrapping_sub(EACH);
-            let ends = (delimiters | word.wrapping_sub(EACH * 0x23) | word) & (EACH * 0x80);
-            length += ends.trailing_zeros() as usize / 8;
-            if ends != 0 {
-                break;
+            let stops = (delimiters | word.wrapping_sub(EACH * 0x23) | word) & (EACH * 0x80);
+            end += stops.trailing_zeros() as usize / 8;
+            match rest[end..] {
+                _ if stops == 0 => {}
+                [b' ', b'#'..=b'~', ..] if end > quotes && rest[end + 1] != delimiter => end += 1,
+                _ => break,
             }
         }
-        let (ending, is_last) = match rest[length..] {
-            _ if delimiter == BLANKS => return None,
-            [next, ..] if next == delimiter => (1, false),
+        let (ending, is_last) = match rest.get(end + quotes..)? {
+            _ if delimiter == BLANKS || (quotes == 1 && rest[end] != b'"') => return None,
+            [next, ..] if *next == delimiter => (1, false),
             [b'\n', ..] => (1, true),
             [b'\r', b'\n', ..] => (2, true),
             _ => return None,
         };
-        let cell = &self.text[self.position..][..length];
-        self.position += length + ending;
+        let cell = &self.text[self.position + quotes..self.position + end];
+        self.position += end + quotes + ending;
         self.line += u64::from(is_last);
         Some((cell, is_last))
     }
@@ -245,7 +248,7 @@ mod tests {
     proptest! {
         #[test]
         fn simple_cells_are_split_like_any(
-            text in "([a1.#-]{0,9}|[a1]{30,40}|[,;|\t\n]|\r\n|[ \"!\ré\x1a]){0,30}\n",
+            text in "([a1.#-]{0,9}|,\"[a1 ]{0,4}\"|,[a ]{1,4},|[a1]{30,40}|[,;|\t\n]|\r\n|[ \"!\ré\x1a]){0,30}\n",
             delimiter in prop::sample::select(b",;|\t ".as_slice()),
         ) {
             let mut quick = Cursor::new(&text, delimiter, 1);
