@@ -293,6 +293,8 @@ mod tests {
     use super::*;
 
     proptest::proptest! {
+        #![proptest_config(crate::seeded_cases())]
+
         #[test]
         fn plain_numbers_and_words_are_counted_like_any(cell in "-?[0-2]{1,5}(\\.[0-2]{0,4}([0-9]{5}[/:9e][0-9]{0,9})?)?|[(<]?([0-9][a-zE]{1,2}[0-9]?|Infinity|inf)[)%]?") {
             let (mut quick, mut general) = (Tally::default(), Tally::default());

@@ -30,3 +30,9 @@ pub use mva_core::{Names, Progress, faer};
 pub use options::{Decimal, Options};
 pub use source::Source;
 pub use whole_file::WholeFile;
+
+#[cfg(test)]
+fn seeded_cases() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

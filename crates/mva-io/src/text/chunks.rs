@@ -263,6 +263,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::seeded_cases())]
+
         #[test]
         fn chunks_are_whole_rows_wherever_the_blocks_end(
             rows in prop::collection::vec("((\"([a,\n]|\"\"){0,9}\"|a[a\"]{0,9}),){0,3}\n", 1..12),

@@ -246,6 +246,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::seeded_cases())]
+
         #[test]
         fn simple_cells_are_split_like_any(
             text in "([a1.#-]{0,9}|,\"[a1 ]{0,4}\"|,[a ]{1,4},|[a1]{30,40}|[,;|\t\n]|\r\n|[ \"!\ré\x1a]){0,30}\n",
