@@ -5,14 +5,15 @@ use std::ops::Range;
 use faer::{Mat, MatMut, MatRef, Par};
 use mva_core::DataError;
 use pulp::{Simd, WithSimd};
+use rayon::prelude::*;
 
 use crate::layout::copy_to_columns;
 use crate::lookahead::{LINE, Lookahead};
-use crate::map_parts;
 use crate::memory::Aligned;
 use crate::panel::{Panel, sums_stride, symmetric};
 use crate::simd::dispatch;
 use crate::threads::{blocks, parts_and_par};
+use crate::{check_memory, map_parts, threads_for};
 
 /// Writes a range of the rows of some matrix to a buffer.
 type Rows<'a> = dyn Fn(Range<usize>, &mut Vec<f64>) -> MatRef<'_, f64> + Sync + 'a;
@@ -23,7 +24,7 @@ pub(crate) fn cross_product_of_blocks(
     what: &str,
     block: &Rows<'_>,
 ) -> Result<Mat<f64>, DataError> {
-    crate::check_memory(2 * (p as u128).pow(2), what)?;
+    check_memory(2 * (p as u128).pow(2), what)?;
     // Each part has a sum of its own, so there are no more of them than the matrix has room for.
     let (parts, par) = parts_and_par(n * p * p.max(16) / 2, n / p.max(1));
     let (depth, stride) = (Panel::deepest(p).min(n).max(1), sums_stride(p));
@@ -57,7 +58,12 @@ pub(crate) fn cross_product_of_blocks(
         sums
     });
     let total = sums.into_iter().reduce(|mut total, mut part| {
-        total.get().iter_mut().zip(part.get()).for_each(|(sum, term)| *sum += *term);
+        let (sums, terms) = (total.get(), &*part.get());
+        let add = |(sum, term): (&mut f64, &f64)| *sum += term;
+        match threads_for(16 * sums.len()) {
+            1 => sums.iter_mut().zip(terms).for_each(add),
+            _ => sums.par_iter_mut().zip(terms).with_min_len(1 << 14).for_each(add),
+        }
         total
     });
     symmetric(total.unwrap_or_default().get(), p, what)

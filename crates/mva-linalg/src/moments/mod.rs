@@ -16,7 +16,10 @@ pub use self::classes::ClassMoments;
 pub use self::columns::ColumnMoments;
 use crate::simd::vectorized;
 use crate::threads::parts_and_par;
-use crate::{check_memory, check_semidefinite, map_parts, to_correlation, zeroed_matrix};
+use crate::{
+    check_memory, check_semidefinite, for_each_part, map_parts, threads_for, to_correlation,
+    zeroed_matrix,
+};
 
 /// The count, means and centred cross-products of some rows.
 ///
@@ -125,12 +128,16 @@ impl Moments {
         let root_weight = (own * new / (own + new)).sqrt();
         let delta: Vec<f64> = other.difference(self).iter().map(|d| d * root_weight).collect();
         self.columns.absorb(&other.columns);
-        for (j, &across) in delta.iter().enumerate() {
-            let terms = other.scatter.col_as_slice(j).iter().zip(&delta);
-            let column = self.scatter.col_as_slice_mut(j);
-            column.iter_mut().zip(terms).for_each(|(sum, (own, down))| *sum += own + down * across);
-            self.columns.squares[j] = column[j];
-        }
+        let threads = threads_for(16 * delta.len().pow(2));
+        for_each_part(self.scatter.as_mut().transpose_mut(), threads, &|first, part| {
+            let columns = part.transpose_mut().try_as_col_major_mut().expect("columns of a matrix");
+            for (j, column) in (first..).zip(columns.col_iter_mut()) {
+                let terms = other.scatter.col_as_slice(j).iter().zip(&delta);
+                let cells = column.as_slice_mut().iter_mut().zip(terms);
+                cells.for_each(|(sum, (own, down))| *sum += own + down * delta[j]);
+            }
+        });
+        (0..delta.len()).for_each(|j| self.columns.squares[j] = self.scatter[(j, j)]);
     }
 
     /// The moments of the variables at `indices`, in that order.
