@@ -5,8 +5,9 @@ use mva::discrim::{Classification, Classifier, ErrorRates, Scheme, Validator};
 use mva::plot::discrim::{Assessment, confusion};
 use mva::stats::{BoxM, Manova, box_m_from_moments, manova_from_moments};
 use mva::summary::{Format, Table};
-use mva::{ClassMoments, Summary};
+use mva::{ClassMoments, Data, Summary};
 
+use super::chunk::{Chunk, Piece};
 use super::{Shared, per_row};
 use crate::input::{Input, Pick, Rows};
 use crate::options::InputKind;
@@ -235,17 +236,19 @@ fn by_streamed_folds(
     mut validator: Validator<'_>,
     input: &Input,
 ) -> Result<(ErrorRates, ErrorRates)> {
-    let copy = |rows: &Rows| {
-        Ok((rows.unlabelled().values().transpose().to_owned(), rows.classes()?.clone()))
-    };
-    input.pass(copy, |(columns, labels)| Ok(validator.gather(columns.transpose(), labels)?))?;
+    let mut chunk = Chunk::new(model);
+    let mut gather = |data: Data<'_>, labels| Ok(validator.gather(data, labels)?);
+    input.pass(Piece::new, |piece| chunk.push(&piece, &mut gather))?;
+    chunk.flush(&mut gather)?;
     let mut rates = ErrorRates::new(model);
+    let mut classify = |data: Data<'_>, labels| Ok(validator.classify(data, labels).map(drop)?);
     input.pass(
-        |rows| Ok((counted(model, rows)?, copy(rows)?)),
-        |(part, (columns, labels))| {
-            validator.classify(columns.transpose(), labels)?;
-            Ok(rates.merge(&part)?)
+        |rows| Ok((counted(model, rows)?, Piece::new(rows)?)),
+        |(part, piece)| {
+            rates.merge(&part)?;
+            chunk.push(&piece, &mut classify)
         },
     )?;
+    chunk.flush(&mut classify)?;
     Ok((rates, validator.finish()?))
 }

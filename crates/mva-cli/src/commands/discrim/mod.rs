@@ -1,6 +1,7 @@
 //! `mva lda`, `mva qda` and `mva stepwise`, and the options that they share.
 
 mod assess;
+mod chunk;
 pub(crate) mod lda;
 pub(crate) mod qda;
 pub(crate) mod stepwise;
