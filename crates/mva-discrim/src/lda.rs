@@ -9,7 +9,7 @@ use crate::classifier::{Basis, model};
 use crate::fisher::Dimensions;
 use crate::geometry::{Geometry, Means, Method, Pooled, Sphering, pooled_covariance, separates};
 use crate::settings::{Settings, setters};
-use crate::shrinkage::{ledoit_wolf, ledoit_wolf_of_rows};
+use crate::shrinkage::{ledoit_wolf, ledoit_wolf_of_gram};
 use crate::{Classifier, Error, Fisher, Shrinkage, Warning};
 
 /// The settings of an [`Lda`].
@@ -68,7 +68,7 @@ impl LdaBuilder {
     fn fit_wide(&self, data: &Data<'_>, labels: &Classes) -> Result<Lda, Error> {
         let (basis, residuals) = Basis::of_wide_rows(&self.settings, data, labels)?;
         let shrinkage = match self.shrinkage {
-            Shrinkage::LedoitWolf => ledoit_wolf_of_rows(residuals.scaled()),
+            Shrinkage::LedoitWolf => ledoit_wolf_of_gram(residuals.gram()),
             fixed => fixed.fixed()?,
         };
         let sphering = Sphering::of_residuals(&residuals, shrinkage)?;

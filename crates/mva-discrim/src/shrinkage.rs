@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 use mva_core::{Data, DataError};
-use mva_linalg::{cross_product, map_row_blocks, to_correlation};
+use mva_linalg::{map_row_blocks, to_correlation};
 
 use crate::Error;
 use crate::geometry::Means;
@@ -57,9 +57,8 @@ fn intensity(n: usize, fourth_powers: f64, squares: f64, trace: f64) -> f64 {
     if distance > 0.0 { (noise / distance).clamp(0.0, 1.0) } else { 0.0 }
 }
 
-/// Ledoit and Wolf's γ from such rows themselves.
-pub(crate) fn ledoit_wolf_of_rows(scaled: MatRef<'_, f64>) -> f64 {
-    let gram = cross_product(scaled.transpose());
+/// Ledoit and Wolf's γ from the inner products of such rows.
+pub(crate) fn ledoit_wolf_of_gram(gram: MatRef<'_, f64>) -> f64 {
     let lengths = (0..gram.nrows()).map(|i| gram[(i, i)]);
     let fourth_powers = lengths.clone().map(|length| length * length).sum();
     intensity(gram.nrows(), fourth_powers, gram.squared_norm_l2(), lengths.sum())

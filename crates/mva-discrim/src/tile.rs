@@ -283,9 +283,9 @@ fn each_column<S: Simd, const GAPS: bool>(
 ) {
     for (group, results) in results.chunks_mut(4).enumerate() {
         let products = four_products::<S, GAPS>(simd, tile, columns, 4 * group);
-        for k in 0..4 {
+        for (k, product) in products.iter().enumerate() {
             if let Some(result) = results.get_mut(k) {
-                *result = products[k];
+                *result = *product;
             }
         }
     }

@@ -75,10 +75,14 @@ pub(crate) fn mirror_lower(mut a: MatMut<'_, f64>) {
 /// Scales a covariance matrix to a unit diagonal. A variable with no variance gives zeros.
 pub fn to_correlation(covariance: MatRef<'_, f64>) -> Mat<f64> {
     let factors = inverse_roots(covariance);
-    Mat::from_fn(factors.len(), factors.len(), |i, j| match i == j {
-        true => f64::from(factors[i] > 0.0),
-        false => covariance[(i, j)] * (factors[i] * factors[j]),
-    })
+    let mut correlation = Mat::zeros(factors.len(), factors.len());
+    correlation.copy_from(covariance);
+    for (j, across) in factors.iter().enumerate() {
+        let column = correlation.col_as_slice_mut(j);
+        column.iter_mut().zip(&factors).for_each(|(entry, down)| *entry *= down * across);
+        column[j] = f64::from(*across > 0.0);
+    }
+    correlation
 }
 
 /// 1/√aⱼⱼ, or 0 where the diagonal is not positive.

@@ -1,5 +1,7 @@
 //! Class means, and the variation about them.
 
+use std::cell::OnceCell;
+
 use faer::{Mat, MatRef};
 use mva_core::{Data, DataError};
 use mva_linalg::{ColumnMoments, Moments, cross_product, zeroed_matrix};
@@ -66,8 +68,11 @@ impl Means {
 
 fn weighted_mean(rows: MatRef<'_, f64>, weights: &[f64]) -> Vec<f64> {
     let total: f64 = weights.iter().sum();
-    let mean = |j| weights.iter().enumerate().map(|(k, w)| w / total * rows[(k, j)]).sum();
-    (0..rows.ncols()).map(mean).collect()
+    let mut means = vec![0.0; rows.ncols()];
+    for (row, share) in rows.row_iter().zip(weights.iter().map(|weight| weight / total)) {
+        means.iter_mut().zip(row.iter()).for_each(|(mean, value)| *mean += share * value);
+    }
+    means
 }
 
 /// E/(n − g), with exact zeros for a variable that varies within classes by rounding at most.
@@ -112,6 +117,7 @@ pub(crate) struct Residuals {
     pub(crate) deviations: Vec<f64>,
     /// Z′, so that the long side is contiguous.
     rows: Mat<f64>,
+    gram: OnceCell<Mat<f64>>,
 }
 
 impl Residuals {
@@ -154,12 +160,17 @@ impl Residuals {
                 .for_each(|(value, factor)| *value *= factor);
         }
         let means = Means::of_columns(&classes.iter().collect::<Vec<_>>());
-        Ok(Self { means, deviations, rows: z })
+        Ok(Self { means, deviations, rows: z, gram: OnceCell::new() })
     }
 
     /// Z, scaled so that Z′Z is the pooled correlation matrix.
     pub(crate) fn scaled(&self) -> MatRef<'_, f64> {
         self.rows.transpose()
+    }
+
+    /// ZZ′.
+    pub(crate) fn gram(&self) -> MatRef<'_, f64> {
+        self.gram.get_or_init(|| cross_product(self.rows.as_ref())).as_ref()
     }
 
     /// The means and the pooled covariance matrix of some of the variables.

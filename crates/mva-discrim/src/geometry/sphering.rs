@@ -5,9 +5,7 @@
 
 use faer::{Mat, MatRef};
 use mva_core::DataError;
-use mva_linalg::{
-    Cholesky, Eigen, Whitening, cross_product, eigen, multiply_add, product, svd, to_correlation,
-};
+use mva_linalg::{Cholesky, Eigen, Whitening, eigen, multiply_add, product, svd, to_correlation};
 
 use super::{Means, Residuals};
 use crate::shrinkage::shrunk;
@@ -50,7 +48,7 @@ impl Sphering {
     /// the span of the rows and the means, so W is kept for that span alone.
     pub(crate) fn of_residuals(residuals: &Residuals, shrinkage: f64) -> Result<Self, DataError> {
         let (Residuals { means, deviations, .. }, scaled) = (residuals, residuals.scaled());
-        let spectrum = eigen(cross_product(scaled.transpose()).as_ref())?;
+        let spectrum = eigen(residuals.gram())?;
         let rank = resolved(&spectrum.values, Whitening::TOLERANCE * spectrum.values[0]);
         let Eigen { values, vectors } = spectrum.truncated(rank);
         let left = Mat::from_fn(vectors.nrows(), rank, |i, k| vectors[(i, k)] / values[k].sqrt());
@@ -77,7 +75,7 @@ impl Sphering {
     pub(crate) fn for_rule(residuals: &Residuals, shrinkage: f64) -> Result<Self, DataError> {
         let (Residuals { means, deviations, .. }, z) = (residuals, residuals.scaled());
         // With K = γI + (1 − γ)ZZ′, γS⁻¹ = I − (1 − γ)Z′K⁻¹Z, which cancels if γ is tiny.
-        let mut k = if shrinkage > 0.0 { cross_product(z.transpose()) } else { Mat::new() };
+        let mut k = residuals.gram().to_owned();
         let is_sound = shrinkage > 1e-5 * k.norm_l2();
         for j in 0..k.ncols() {
             k.col_as_slice_mut(j).iter_mut().for_each(|entry| *entry *= 1.0 - shrinkage);

@@ -44,7 +44,11 @@ impl Moments {
         count: usize,
     ) -> Result<Vec<Self>, DataError> {
         DataError::check_length("class labels", data.n(), codes.len())?;
-        let needed = codes.iter().max().map_or(0, |&code| code as usize + 1);
+        let needed = crate::simd::vectorized(
+            #[inline(always)]
+            || codes.iter().copied().reduce(u32::max),
+        );
+        let needed = needed.map_or(0, |code| code as usize + 1);
         DataError::check_length("classes", needed.max(count), count)?;
         Self::gather(data, Some(codes), count)
     }

@@ -145,13 +145,15 @@ fn lower_beta(a: f64, b: f64, x: f64, y: f64, gap: f64) -> f64 {
 /// a(r − 1 − ln r) for r = 1 + `excess`/a. `ln_ratio` is ln r, used only far from r = 1.
 #[inline(always)]
 fn deviance(a: f64, excess: f64, ln_ratio: impl FnOnce() -> f64) -> f64 {
-    if excess.abs() >= 0.5 * a {
+    if excess.abs() >= 0.35 * a {
         return excess - a * ln_ratio();
     }
-    // The second term restores what the sum rounds away, as `ln_1p` would at twice the cost.
-    let share = excess / a;
-    let ratio = 1.0 + share;
-    excess - a * (ratio.ln() + (share - (ratio - 1.0)) / ratio)
+    // With s = (r − 1)/(r + 1), ln r = 2(s + s³/3 + s⁵/5 + …), and nothing is left to cancel.
+    let s = excess / (2.0 * a + excess);
+    let (square, fourth) = (s * s, s.powi(4));
+    let half = |odd: [f64; 5]| odd.iter().fold(0.0, |sum, k| sum * fourth + 2.0 / k);
+    let series = half([19.0, 15.0, 11.0, 7.0, 3.0]) + square * half([21.0, 17.0, 13.0, 9.0, 5.0]);
+    s * (excess - a * square * series)
 }
 
 /// b₀ + a₁/(b₁ + a₂/(b₂ + …)), where `terms(m)` is (aₘ, bₘ).
