@@ -33,6 +33,12 @@ r_mahalanobis <- function(case) {
 r_profile <- function(case) {
   x <- case$matrix()
   class <- case$labels()
+  # R's multivariate tests fail on a single contrast.
+  if (ncol(x) == 2) {
+    change <- x[, 2] - x[, 1]
+    table <- case$time(function() anova(lm(change ~ class)))
+    return(list(f = c(nrow(x) * mean(change)^2 / table$`Mean Sq`[2], table$`F value`[1])))
+  }
   list(f = case$time(function() anova(lm(x ~ class), X = ~1, test = "Wilks"))$`approx F`[1:2])
 }
 
