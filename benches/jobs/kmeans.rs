@@ -15,8 +15,9 @@ pub(crate) fn jobs() -> Vec<Job> {
     let lloyd = |name: &str| {
         Job::new(name, lloyd)
             .peer(Peer::python("scikit-learn", "sklearn_lloyd"))
-            // Its update counts the old centre as one more member of the cluster.
-            .peer(Peer::rust("linfa-clustering", "linfa_lloyd").approximate(0.05))
+            // Its update counts the old centre as one more member of the cluster, so it ends in
+            // another local minimum. scikit-learn checks the answer.
+            .peer(Peer::rust("linfa-clustering", "linfa_lloyd").approximate(0.25))
     };
     let seeding =
         |name: &str| Job::new(name, seeding).peer(Peer::python("scikit-learn", "sklearn_seeding"));

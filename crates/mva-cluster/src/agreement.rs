@@ -24,16 +24,39 @@ fn of_classes(a: &Classes, b: &Classes) -> Result<f64, Error> {
     // Whole numbers keep the differences below exact.
     let pairs =
         |sizes: Vec<usize>| sizes.iter().map(|&m| m as i128 * (m as i128 - 1) / 2).sum::<i128>();
-    let both = pairs(
-        Classes::new(
-            a.codes().iter().zip(b.codes()).map(|(&a, &b)| u64::from(a) << 32 | u64::from(b)),
-        )
-        .sizes(),
-    );
+    let both = i128::from(together(a, b));
     let (in_a, in_b, all) = (pairs(a.sizes()), pairs(b.sizes()), pairs(vec![a.n()]));
     Ok(match all * (in_a + in_b) - 2 * in_a * in_b {
         // Both are one cluster, or both all singletons.
         0 => 1.0,
         range => (2 * (all * both - in_a * in_b)) as f64 / range as f64,
     })
+}
+
+/// The number of pairs that share a class in both. A table of the classes could have n² cells, so
+/// the rows are sorted by `a`, and each of its classes counted in turn.
+fn together(a: &Classes, b: &Classes) -> u64 {
+    let (sizes, mut start) = (a.sizes(), 0);
+    let mut places: Vec<usize> = sizes
+        .iter()
+        .map(|size| {
+            start += size;
+            start - size
+        })
+        .collect();
+    let mut sorted = vec![0; a.n()];
+    for (&a, &b) in a.codes().iter().zip(b.codes()) {
+        sorted[places[a as usize]] = b;
+        places[a as usize] += 1;
+    }
+    let (mut counts, mut pairs) = (vec![0; b.names().len()], 0);
+    for (end, size) in places.into_iter().zip(sizes) {
+        let class = &sorted[end - size..end];
+        for &code in class {
+            pairs += counts[code as usize];
+            counts[code as usize] += 1;
+        }
+        class.iter().for_each(|&code| counts[code as usize] = 0);
+    }
+    pairs
 }

@@ -6,6 +6,7 @@ mod error;
 mod hierarchical;
 mod kmeans;
 mod linkage;
+mod rows;
 mod scaling;
 mod search;
 mod silhouette;

@@ -1,9 +1,9 @@
 //! Standardisation, and the warning for when it was probably wanted.
 
-use mva_core::{Data, DataError};
-use mva_linalg::{ColumnMoments, zeroed_buffer};
+use mva_core::{Data, DataError, Names};
+use mva_linalg::ColumnMoments;
 
-use crate::{Warning, tasks};
+use crate::{Warning, rows};
 
 /// The share of the variance above which one variable is said to decide the clusters.
 const DOMINANT: f64 = 0.9;
@@ -31,39 +31,43 @@ impl Scaling {
     /// The warning that one unstandardised variable carries nearly all the variance.
     pub(crate) fn warning(&self) -> Option<Warning> {
         let squares = self.columns.sums_of_squares();
-        if self.deviations.is_some() || squares.iter().filter(|&&square| square > 0.0).count() < 2 {
-            return None;
-        }
-        let total: f64 = squares.iter().sum();
-        let j = squares.iter().position(|&square| square > DOMINANT * total)?;
-        let variable = self.columns.variables().get(j).into_owned();
-        Some(Warning::DominantVariable { variable, share: squares[j] / total })
+        dominance(squares, self.columns.variables()).filter(|_| self.deviations.is_none())
     }
 
     /// A copy of the data, standardised if asked: row after row, or else column after column.
     pub(crate) fn copy(&self, data: &Data<'_>, by_rows: bool) -> Result<Vec<f64>, DataError> {
-        const BLOCK: usize = 64;
         let x = if by_rows { data.values() } else { data.values().transpose() };
-        let (n, p) = x.shape();
         let (means, residuals) = (self.columns.means(), self.columns.mean_residuals());
-        let mut values = zeroed_buffer(n * p, "a copy of the data")?;
-        let rows = (1 << 14) / p + 8;
-        tasks::map(16 * n * p, values.chunks_mut(rows * p).enumerate(), |(part, values)| {
-            // Blocks of columns keep the reads in cache when they cross the grain of the data.
-            for first in (0..p).step_by(BLOCK) {
-                for (i, row) in (part * rows..).zip(values.chunks_exact_mut(p)) {
-                    for (j, value) in (first..).zip(&mut row[first..p.min(first + BLOCK)]) {
-                        let v = if by_rows { j } else { i };
-                        *value = match &self.deviations {
-                            Some(sd) => (x[(i, j)] - means[v] - residuals[v]) / sd[v],
-                            None => x[(i, j)],
-                        };
-                    }
+        rows::copy(x, |first, rows| {
+            let Some(deviations) = &self.deviations else { return };
+            for (i, row) in (first..).zip(rows.chunks_exact_mut(x.ncols())) {
+                if by_rows {
+                    let terms = means.iter().zip(residuals).zip(deviations);
+                    row.iter_mut().zip(terms).for_each(|(x, ((m, r), sd))| *x = (*x - m - r) / sd);
+                } else {
+                    row.iter_mut()
+                        .for_each(|x| *x = (*x - means[i] - residuals[i]) / deviations[i]);
                 }
             }
-        });
-        Ok(values)
+        })
     }
+}
+
+/// The warning that one variable has nearly all of these sums of `squares`.
+pub(crate) fn dominance(squares: &[f64], variables: &Names) -> Option<Warning> {
+    let total: f64 = squares.iter().sum();
+    let j = squares.iter().position(|&square| square > DOMINANT * total)?;
+    (squares.iter().filter(|&&square| square > 0.0).count() > 1).then(|| {
+        Warning::DominantVariable {
+            variable: variables.get(j).into_owned(),
+            share: squares[j] / total,
+        }
+    })
+}
+
+/// Whether a sum of squares is so far from overflow and underflow that [`Scaling`] has no objection.
+pub(crate) fn is_ordinary(squares: f64) -> bool {
+    (1e-250..1e250).contains(&squares)
 }
 
 /// Refuses data whose total sum of `squares` is near overflow, naming the largest variable.

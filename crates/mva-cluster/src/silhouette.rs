@@ -23,7 +23,7 @@ pub struct Silhouette {
 }
 
 impl Silhouette {
-    /// The silhouette under Euclidean distances between rows, which are never stored.
+    /// The silhouette under Euclidean distances between rows, in O(np) memory.
     ///
     /// For other distances see [`DistancesBuilder::silhouette`](crate::DistancesBuilder::silhouette)
     /// and [`Distances::silhouette`].
@@ -42,15 +42,12 @@ impl Silhouette {
         if sizes.len() < 2 {
             return Err(Error::OneCluster);
         }
-        let mut members: Vec<usize> = (0..n).collect();
-        members.sort_by_key(|&object| codes[object]);
         let (mut widths, mut neighbors) = (vec![0.0; n], vec![0; n]);
         let parts = widths.chunks_mut(RUN * WIDTH).zip(neighbors.chunks_mut(RUN * WIDTH));
         let tally = tasks::Tally::new(progress, n);
         tasks::map(2 * pairs.work(), parts.enumerate(), |(run, (widths, neighbors))| {
+            let means = dispatch(Sweep { pairs, first: run * RUN, codes, sizes });
             let codes = &codes[run * RUN * WIDTH..][..widths.len()];
-            let means =
-                dispatch(Sweep { pairs, first: run * RUN, codes, members: &members, sizes });
             for (i, (width, neighbor)) in widths.iter_mut().zip(neighbors).enumerate() {
                 let (means, lane) = (&means[i / WIDTH], i % WIDTH);
                 let others = sizes[codes[i] as usize] - 1;
@@ -117,18 +114,16 @@ const RUN: usize = 4;
 #[derive(Clone, Copy, Default)]
 struct Means {
     own: Lanes,
-    sum: Lanes,
     own_sum: Lanes,
     nearest: Lanes,
     neighbor: Lanes,
 }
 
-/// Passes over all objects, cluster by cluster, for the [`RUN`] panels from `first` on.
+/// Passes over all objects for the [`RUN`] panels from `first` on.
 struct Sweep<'a> {
     pairs: &'a Pairs<'a>,
     first: usize,
     codes: &'a [u32],
-    members: &'a [usize],
     sizes: &'a [usize],
 }
 
@@ -136,32 +131,28 @@ impl WithSimd for Sweep<'_> {
     type Output = [Means; RUN];
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) -> [Means; RUN] {
+    fn with_simd<S: Simd>(self, simd: S) -> [Means; RUN] {
         let far = Lanes::splat(f64::INFINITY);
         let mut all = [Means { nearest: far, ..Means::default() }; RUN];
-        for (i, &code) in self.codes.iter().enumerate() {
+        let own = &self.codes[self.first * WIDTH..];
+        for (i, &code) in own.iter().take(RUN * WIDTH).enumerate() {
             all[i / WIDTH].own.0[i % WIDTH] = code.into();
         }
-        let panels = &mut all[..self.codes.len().div_ceil(WIDTH)];
-        for (cluster, &size) in self.sizes.iter().enumerate() {
-            for four in self.members.split_off(..size).unwrap_or_default().chunks(4) {
-                let last = four.len() - 1;
-                let objects = [four[0], four[last.min(1)], four[last.min(2)], four[last]];
-                for (panel, means) in (self.first..).zip(panels.iter_mut()) {
-                    let mut sum = means.sum;
-                    for (row, &distances) in
-                        self.pairs.tile(simd, objects, panel).iter().enumerate()
-                    {
-                        if row <= last {
-                            sum = sum.add(simd, distances);
-                        }
-                    }
-                    means.sum = sum;
+        let count = own.len().div_ceil(WIDTH).min(RUN);
+        let mut sums = vec![[Lanes::splat(0.0); RUN]; self.sizes.len()];
+        for (first, codes) in (0..).step_by(4).zip(self.codes.chunks(4)) {
+            #[expect(clippy::needless_range_loop, reason = "it indexes the sums of each code")]
+            for panel in 0..count {
+                let tile = self.pairs.tile(simd, first, self.first + panel);
+                for (&distances, &code) in tile.iter().zip(codes) {
+                    let sum = &mut sums[code as usize][panel];
+                    *sum = sum.add(simd, distances);
                 }
             }
+        }
+        for (cluster, (sums, &size)) in sums.iter().zip(self.sizes).enumerate() {
             let cluster = Lanes::splat(cluster as f64);
-            for means in panels.iter_mut() {
-                let sum = std::mem::take(&mut means.sum);
+            for (means, &sum) in all[..count].iter_mut().zip(sums) {
                 means.own_sum = means.own.if_equal(simd, cluster, sum, means.own_sum);
                 let mean = sum.div(simd, Lanes::splat(size as f64));
                 let mean = means.own.if_equal(simd, cluster, far, mean);

@@ -1,12 +1,17 @@
 //! Distance matrices, computed or given.
 
+mod angular;
 pub(crate) mod condensed;
 mod metric;
+mod minkowski;
 mod pairs;
 mod points;
 
+use std::borrow::Cow;
+
 use mva_core::{Classes, Data, DataError, Names, Progress};
-use mva_linalg::distance::{Lanes, WIDTH};
+use mva_linalg::distance::{Lanes, WIDTH, transposed};
+use mva_linalg::simd::prefetch;
 
 pub use metric::{By, Metric};
 pub(crate) use pairs::{Computed, Pairs};
@@ -66,7 +71,7 @@ impl DistancesBuilder {
         Distances::compute(self.0, &data.into())
     }
 
-    /// The silhouette of any labelling under these distances, without storing them.
+    /// The silhouette of any labelling under these distances, in O(np) memory.
     pub fn silhouette<'a>(
         &self,
         data: impl Into<Data<'a>>,
@@ -203,7 +208,7 @@ impl Distances {
 
     /// The silhouette of any labelling of the objects.
     pub fn silhouette(&self, labels: impl Into<Classes>) -> Result<Silhouette, Error> {
-        Silhouette::of(&Pairs::Stored(self), labels.into(), &Progress::default())
+        Silhouette::of(&Pairs::Stored(Cow::Borrowed(self)), labels.into(), &Progress::default())
     }
 
     pub(crate) fn measure(&self) -> Option<Measure> {
@@ -216,12 +221,40 @@ impl Distances {
         &self.values[condensed::start(self.n, i)..][..self.n - 1 - i]
     }
 
-    fn tile(&self, objects: [usize; 4], panel: usize) -> [Lanes; 4] {
-        let first = panel * WIDTH;
-        objects.map(|i| match first.checked_sub(i + 1) {
-            Some(offset) => Lanes::load(&self.row(i)[offset..], 0.0),
-            None => Lanes(std::array::from_fn(|lane| self.get(i, (first + lane).min(self.n - 1)))),
-        })
+    /// See [`Pairs::tile`].
+    #[inline(always)]
+    fn tile(&self, first: usize, panel: usize) -> [Lanes; 4] {
+        let (n, others) = (self.n, panel * WIDTH);
+        let mut tile = [Lanes::splat(0.0); 4];
+        // From a place in one row to the same column in the next.
+        let down = |place: usize, row: usize| place + n - row - 2;
+        if first + 4 <= others {
+            let mut place = condensed::start(n, first) + others - first - 1;
+            for (row, lanes) in (first..).zip(&mut tile) {
+                *lanes = Lanes::load(&self.values[place..], 0.0);
+                let ahead = (place + 16 * (n - row)).saturating_sub(152);
+                [0, 8].iter().for_each(|k| prefetch(self.values.as_ptr().wrapping_add(ahead + k)));
+                place = down(place, row);
+            }
+        } else if others + WIDTH <= first && first + 4 <= n {
+            let mut place = condensed::start(n, others) + first - others - 1;
+            for quarter in 0..WIDTH / 4 {
+                let mut block = [[0.0; 4]; 4];
+                for (row, four) in (others + 4 * quarter..).zip(&mut block) {
+                    four.copy_from_slice(&self.values[place..][..4]);
+                    prefetch(self.values.as_ptr().wrapping_add(place + 16));
+                    place = down(place, row);
+                }
+                for (lanes, four) in tile.iter_mut().zip(transposed(block)) {
+                    lanes.0.as_chunks_mut().0[quarter] = four;
+                }
+            }
+        } else {
+            for (i, lanes) in (first..n).zip(&mut tile) {
+                (others..n).zip(&mut lanes.0).for_each(|(j, lane)| *lane = self.get(i, j));
+            }
+        }
+        tile
     }
 }
 
@@ -247,11 +280,12 @@ pub enum Objects<'a> {
 impl<'a> Objects<'a> {
     pub(crate) fn pairs(&self, measure: Measure) -> Result<Pairs<'a>, Error> {
         Ok(match self {
-            Self::Data(data) => {
-                let points = measure.points(data)?;
-                Pairs::Computed(Computed::new(points.matrix(), points.metric), points)
+            // A silhouette reads each pair twice, and a small matrix is cheaper than long rows.
+            Self::Data(data) if matches!(measure.shape(data), (n, p @ 64..) if n <= (16 * p).min(8192)) => {
+                Pairs::Stored(Cow::Owned(Distances::compute(measure, data)?))
             }
-            Self::Distances(distances) => Pairs::Stored(distances),
+            Self::Data(data) => Pairs::Computed(measure.computed(data)?.0),
+            Self::Distances(distances) => Pairs::Stored(Cow::Borrowed(distances)),
         })
     }
 }

@@ -1,70 +1,77 @@
 //! The distances between all pairs, read alike whether they are stored or computed on the way.
 
-use faer::MatRef;
+use std::borrow::Cow;
+
 use mva_core::Progress;
 use mva_linalg::distance::{Chebyshev, Lanes, Manhattan, Panels, Squared, WIDTH, tile_with};
 use mva_linalg::simd::dispatch;
 use mva_linalg::threads_for;
 use pulp::{Simd, WithSimd};
 
-use super::{Distances, Metric, Points, condensed};
+use super::minkowski::Minkowski;
+use super::{Distances, Metric, condensed};
 use crate::{Error, tasks};
 
-/// Points in panels, from which their distances are computed.
+/// Points in panels, in coordinates in which the metric is a plain function of differences.
 pub(crate) struct Computed {
-    panels: Panels,
+    pub(super) panels: Panels,
     pub(crate) metric: Metric,
 }
 
 impl Computed {
-    /// Takes coordinates in which the metric is a plain function of differences.
-    pub(crate) fn new(rows: MatRef<'_, f64>, metric: Metric) -> Self {
-        Self { panels: Panels::from_rows(rows), metric }
+    pub(crate) fn n(&self) -> usize {
+        self.panels.n()
     }
 
-    /// The distances from four objects that are near in order to those of a panel.
+    /// The distances from `R` objects, the `first` a multiple of `R`, to those of a panel.
+    /// Rows and lanes past the last object are junk.
     #[inline(always)]
-    fn tile<S: Simd>(&self, simd: S, objects: [usize; 4], panel: usize) -> [Lanes; 4] {
+    fn tile<S: Simd, const R: usize>(&self, simd: S, first: usize, panel: usize) -> [Lanes; R] {
         let panel = self.panels.panel(panel);
-        let [a, b, c, d] = objects;
-        let home = |object: usize| &self.panels.panel(object / WIDTH)[..panel.len()];
-        let homes = [home(a), home(b), home(c), home(d)];
-        self.measure(simd, |row, j| homes[row][j].0[objects[row] % WIDTH], panel)
-    }
-
-    /// The distances from four points, read by `coordinate(row, variable)`, to those of a panel.
-    #[inline(always)]
-    fn measure<S: Simd>(
-        &self,
-        simd: S,
-        coordinate: impl Fn(usize, usize) -> f64 + Copy,
-        panel: &[Lanes],
-    ) -> [Lanes; 4] {
-        let mut distances: [Lanes; 4] = match self.metric {
+        let (home, lane) =
+            (&self.panels.panel(first / WIDTH)[..panel.len()], first % WIDTH / R * R);
+        let coordinate = |row: usize, j: usize| home[j].0[lane + row];
+        let mut distances: [Lanes; R] = match self.metric {
             Metric::Manhattan => tile_with(simd, Manhattan, coordinate, panel),
             Metric::Chebyshev | Metric::Minkowski(_) => {
                 tile_with(simd, Chebyshev, coordinate, panel)
             }
             _ => tile_with(simd, Squared, coordinate, panel),
         };
-        if self.metric == Metric::AbsCorrelation {
-            let opposite: [Lanes; 4] =
-                tile_with(simd, Squared, |row, j| -coordinate(row, j), panel);
-            for (distances, opposite) in distances.iter_mut().zip(opposite) {
-                *distances = distances.min(simd, opposite);
-            }
-        }
-        for (row, distances) in distances.iter_mut().enumerate() {
-            *distances = match self.metric {
-                Metric::Euclidean | Metric::Mahalanobis => distances.sqrt(simd),
-                Metric::Minkowski(power) => {
-                    minkowski(simd, power, |j| coordinate(row, j), panel, *distances)
+        match self.metric {
+            Metric::Euclidean | Metric::Mahalanobis => {
+                for distances in &mut distances {
+                    *distances = distances.sqrt(simd);
                 }
-                metric if metric.is_angular() => distances.mul(simd, Lanes::splat(0.5)),
-                _ => *distances,
-            };
+            }
+            Metric::Minkowski(power) => {
+                for (row, largest) in distances.iter_mut().enumerate() {
+                    let point = (home, lane + row);
+                    *largest = dispatch(Minkowski { power, point, panel, largest: *largest });
+                }
+            }
+            metric if metric.is_angular() => {
+                let mut opposite = distances;
+                if metric == Metric::AbsCorrelation {
+                    opposite = tile_with(simd, Squared, |row, j| -coordinate(row, j), panel);
+                }
+                for (distances, &opposite) in distances.iter_mut().zip(&opposite) {
+                    *distances = distances.min(simd, opposite).mul(simd, Lanes::splat(0.5));
+                }
+            }
+            _ => {}
         }
         distances
+    }
+
+    /// Writes the distances above the diagonal of a matrix, and junk about them: its rows have room
+    /// for whole panels, and come in whole fours.
+    pub(crate) fn fill_square(&self, values: &mut [f64], stride: usize) {
+        let (n, p) = (self.n(), self.panels.p());
+        let blocks = values[..n.next_multiple_of(4) * stride].chunks_mut(WIDTH * stride);
+        tasks::map(n * n * p / 2, blocks.enumerate(), |(home, values)| {
+            dispatch(FillSquare { from: self, home, values, stride })
+        });
     }
 
     /// The rows that are filled together: more when the panels are a long way to fetch.
@@ -89,41 +96,31 @@ impl Computed {
     }
 }
 
-/// Differences are divided by the `largest`, so that no power overflows or vanishes.
-#[inline(always)]
-fn minkowski<S: Simd>(
-    simd: S,
-    power: f64,
-    coordinate: impl Fn(usize) -> f64,
-    panel: &[Lanes],
-    largest: Lanes,
-) -> Lanes {
-    let one = Lanes::splat(1.0);
-    let unit = one.div(simd, largest.max(simd, Lanes::splat(f64::MIN_POSITIVE)));
-    let whole = Some(power as u32).filter(|&whole| f64::from(whole) == power);
-    let mut sums = Lanes::splat(0.0);
-    for (j, others) in panel.iter().enumerate() {
-        let x = coordinate(j);
-        let mut base = others.sub(simd, Lanes::splat(x)).abs(simd).mul(simd, unit).min(simd, one);
-        let mut term = one;
-        match whole {
-            Some(mut exponent) => {
-                while exponent > 0 {
-                    if exponent & 1 == 1 {
-                        term = term.mul(simd, base);
-                    }
-                    (base, exponent) = (base.mul(simd, base), exponent / 2);
-                }
-            }
-            None => term = powers(base, power),
-        }
-        sums = sums.add(simd, term);
-    }
-    powers(sums.max(simd, one), power.recip()).mul(simd, largest)
+/// Writes the rows of one panel's objects, from that panel on.
+struct FillSquare<'a> {
+    from: &'a Computed,
+    home: usize,
+    values: &'a mut [f64],
+    stride: usize,
 }
 
-fn powers(bases: Lanes, power: f64) -> Lanes {
-    Lanes(bases.0.map(|base| base.powf(power)))
+impl WithSimd for FillSquare<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { from, home, values, stride } = self;
+        for panel in home..from.panels.count() {
+            let (mut first, mut start) = (home * WIDTH, panel * WIDTH);
+            while start < values.len() {
+                for distances in &from.tile::<S, 4>(simd, first, panel) {
+                    values[start..][..WIDTH].copy_from_slice(&distances.0);
+                    start += stride;
+                }
+                first += 4;
+            }
+        }
+    }
 }
 
 /// Writes each of `rows` with the distances from its object to the later ones.
@@ -138,14 +135,25 @@ impl WithSimd for FillRows<'_, '_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (last, count) = (self.from.panels.n() - 1, self.from.panels.count());
+        // Long rows come from the second-level cache, and so each should serve more arithmetic.
+        if S::REGISTER_COUNT >= 32 && self.from.panels.p() > 32 {
+            self.fill::<S, 8>(simd)
+        } else {
+            self.fill::<S, 4>(simd)
+        }
+    }
+}
+
+impl FillRows<'_, '_> {
+    #[inline(always)]
+    fn fill<S: Simd, const R: usize>(self, simd: S) {
+        let count = self.from.panels.count();
         // A run of panels stays in the first-level cache while all the rows pass over it.
         let run = (128 / self.from.panels.p()).max(1);
         for start in (self.first / WIDTH..count).step_by(run) {
-            for (i, rows) in (self.first..).step_by(4).zip(self.rows.chunks_mut(4)) {
-                let objects = [i, last.min(i + 1), last.min(i + 2), last.min(i + 3)];
+            for (i, rows) in (self.first..).step_by(R).zip(self.rows.chunks_mut(R)) {
                 for panel in start.max(i / WIDTH)..count.min(start + run) {
-                    let distances = self.from.tile(simd, objects, panel);
+                    let distances = self.from.tile::<S, R>(simd, i, panel);
                     for (r, distances) in distances.iter().enumerate() {
                         let Some(row) = rows.get_mut(r) else { break };
                         match (panel * WIDTH).checked_sub(i + r + 1) {
@@ -164,42 +172,36 @@ impl WithSimd for FillRows<'_, '_> {
 
 /// The distances between all pairs of objects.
 pub(crate) enum Pairs<'a> {
-    /// The points are also kept in rows, where objects taken out of order are quicker to read.
-    Computed(Computed, Points),
-    Stored(&'a Distances),
+    Computed(Computed),
+    Stored(Cow<'a, Distances>),
 }
 
 impl Pairs<'_> {
     pub(crate) fn n(&self) -> usize {
         match self {
-            Self::Computed(_, points) => points.n,
+            Self::Computed(points) => points.n(),
             Self::Stored(distances) => distances.n(),
         }
     }
 
     /// The multiply-adds in reading every pair once.
     pub(crate) fn work(&self) -> usize {
-        let p = if let Self::Computed(_, points) = self { points.p } else { 0 };
+        let p = if let Self::Computed(points) = self { points.panels.p() } else { 0 };
         self.n() * self.n() / 2 * (p + 32)
     }
 
     /// The distance between the first two objects.
     pub(crate) fn first(&self) -> f64 {
-        self.tile(pulp::Scalar::new(), [0; 4], 0)[0].0[1]
+        self.tile(pulp::Scalar::new(), 0, 0)[0].0[1]
     }
 
-    /// The distances from four objects to those of a panel. Lanes past the last object are junk.
+    /// The distances from four objects, the `first` a multiple of four, to those of a panel.
+    /// Rows and lanes past the last object are junk.
     #[inline(always)]
-    pub(crate) fn tile<S: Simd>(&self, simd: S, objects: [usize; 4], panel: usize) -> [Lanes; 4] {
+    pub(crate) fn tile<S: Simd>(&self, simd: S, first: usize, panel: usize) -> [Lanes; 4] {
         match self {
-            Self::Computed(computed, points) => {
-                let panel = computed.panels.panel(panel);
-                let [a, b, c, d] = objects;
-                let row = |object: usize| &points.row(object)[..panel.len()];
-                let rows = [row(a), row(b), row(c), row(d)];
-                computed.measure(simd, |row, j| rows[row][j], panel)
-            }
-            Self::Stored(distances) => distances.tile(objects, panel),
+            Self::Computed(computed) => computed.tile(simd, first, panel),
+            Self::Stored(distances) => distances.tile(first, panel),
         }
     }
 
@@ -222,7 +224,7 @@ impl Pairs<'_> {
                 Self::Stored(distances) => {
                     part.for_each(|i| visit(&mut state, i, distances.row(i)))
                 }
-                Self::Computed(from, _) => {
+                Self::Computed(from) => {
                     let mut buffer = vec![0.0; WIDTH * n];
                     for first in part.clone().step_by(WIDTH) {
                         let rows = (first..part.end).zip(buffer.chunks_mut(n));

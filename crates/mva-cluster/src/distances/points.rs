@@ -2,11 +2,14 @@
 
 use faer::MatRef;
 use mva_core::{Data, Names};
-use mva_linalg::simd::vectorized;
+use mva_linalg::distance::{Lanes, Panels, WIDTH};
+use mva_linalg::simd::dispatch;
 use mva_linalg::{Moments, Whitening, check_memory, project, zeroed_buffer};
+use pulp::{Simd, WithSimd};
 
+use super::angular::normalize;
 use super::{By, Computed, Metric};
-use crate::scaling::{Scaling, check_squares};
+use crate::scaling::{Scaling, check_squares, dominance, is_ordinary};
 use crate::search::spatial_order;
 use crate::{Error, Warning, tasks};
 
@@ -45,48 +48,50 @@ impl Measure {
         }
     }
 
-    /// Refuses data that have no distances, and returns the metric in its plainest form.
-    fn check(self, data: &Data<'_>) -> Result<(Metric, Scaling), Error> {
-        let (metric, by_rows) = (self.metric.checked()?, self.by == By::Observations);
-        data.check_size(if by_rows { 2 } else { 1 })?;
-        let (n, p) = self.shape(data);
-        if n < 2 {
-            return Err(Error::OneVariable);
-        }
+    /// Refuses data too small to have distances, and returns the metric in its plainest form.
+    fn check_size(self, data: &Data<'_>) -> Result<Metric, Error> {
+        let metric = self.metric.checked()?;
+        data.check_size(if self.by == By::Observations { 2 } else { 1 })?;
+        if self.shape(data).0 < 2 { Err(Error::OneVariable) } else { Ok(metric) }
+    }
+
+    /// Refuses values that have no distances.
+    fn scaling(self, data: &Data<'_>) -> Result<Scaling, Error> {
         let scaling = Scaling::new(data, self.standardize)?;
-        if !by_rows && !self.standardize {
-            check_squares(data, scaling.columns.means().iter().map(|m| m * m * p as f64).sum())?;
+        if self.by == By::Variables && !self.standardize {
+            let n = data.n() as f64;
+            check_squares(data, scaling.columns.means().iter().map(|m| m * m * n).sum())?;
         }
-        Ok((metric, scaling))
+        Ok(scaling)
     }
 
     /// The objects in panels, with any doubts about the data.
     ///
-    /// Values that need no change are packed from where they lie. With few objects, the fresh
-    /// pages of another copy would cost more than all the distances.
+    /// Values that need no scaling are packed from where they lie, and checked in their panels.
+    /// With few objects, another copy would cost more than all the distances.
     pub(crate) fn computed(self, data: &Data<'_>) -> Result<(Computed, Vec<Warning>), Error> {
-        if self.standardize || self.metric == Metric::Mahalanobis || self.metric.is_angular() {
-            return Ok(self.points(data)?.into_computed());
-        }
-        let ((metric, scaling), x) = (self.check(data)?, data.values());
-        check_memory(x.nrows() as u128 * x.ncols() as u128, "a copy of the data")?;
-        Ok(match self.by {
-            By::Observations => (Computed::new(x, metric), Vec::from_iter(scaling.warning())),
-            By::Variables => (Computed::new(x.transpose(), metric), Vec::new()),
-        })
-    }
-
-    pub(crate) fn points(self, data: &Data<'_>) -> Result<Points, Error> {
-        let (metric, scaling) = self.check(data)?;
-        let ((n, p), by_rows) = (self.shape(data), self.by == By::Observations);
-        let values = scaling.copy(data, by_rows)?;
-        let mut points = Points { values, n, p, metric, warnings: Vec::new() };
-        if metric == Metric::Mahalanobis {
-            points.whiten(if by_rows { data.variables().clone() } else { Names::numbered(p) })?;
-        } else if by_rows {
-            points.warnings.extend(scaling.warning());
-        }
-        if let Some(flat) = metric.is_angular().then(|| points.normalize()).flatten() {
+        let (metric, x) = (self.check_size(data)?, data.values());
+        let (mut panels, warnings) = if self.standardize || metric == Metric::Mahalanobis {
+            let points = self.scaled(data)?;
+            (Panels::from_rows(points.matrix()), points.warnings)
+        } else {
+            check_memory(x.nrows() as u128 * x.ncols() as u128, "a copy of the data")?;
+            if self.by == By::Variables {
+                self.scaling(data)?;
+                (Panels::from_rows(x.transpose()), Vec::new())
+            } else {
+                let panels = Panels::from_rows(x);
+                let squares = dispatch(SumsOfSquares(&panels));
+                let warning = match squares.iter().all(|&squares| is_ordinary(squares)) {
+                    true => dominance(&squares, data.variables()),
+                    false => self.scaling(data)?.warning(),
+                };
+                (panels, Vec::from_iter(warning))
+            }
+        };
+        if metric.is_angular()
+            && let Some(flat) = normalize(&mut panels, metric != Metric::Cosine)
+        {
             let object = match self.by {
                 By::Observations => data.describe_row(flat),
                 By::Variables => format!("variable \"{}\"", data.variables().get(flat)),
@@ -96,7 +101,60 @@ impl Measure {
                 _ => Error::ConstantObject { object },
             });
         }
+        Ok((Computed { panels, metric }, warnings))
+    }
+
+    /// The objects in rows.
+    pub(crate) fn points(self, data: &Data<'_>) -> Result<Points, Error> {
+        if !self.metric.is_angular() {
+            return self.scaled(data);
+        }
+        let (Computed { panels, metric }, warnings) = self.computed(data)?;
+        let (n, p) = (panels.n(), panels.p());
+        let mut values = Vec::with_capacity(n * p);
+        (0..n).for_each(|object| values.extend(panels.point(object)));
+        Ok(Points { values, n, p, metric, warnings })
+    }
+
+    /// The objects in rows, standardised or whitened, but not yet of unit length.
+    fn scaled(self, data: &Data<'_>) -> Result<Points, Error> {
+        let (metric, scaling) = (self.check_size(data)?, self.scaling(data)?);
+        let ((n, p), by_rows) = (self.shape(data), self.by == By::Observations);
+        let values = scaling.copy(data, by_rows)?;
+        let mut points = Points { values, n, p, metric, warnings: Vec::new() };
+        if metric == Metric::Mahalanobis {
+            points.whiten(if by_rows { data.variables().clone() } else { Names::numbered(p) })?;
+        } else if by_rows {
+            points.warnings.extend(scaling.warning());
+        }
         Ok(points)
+    }
+}
+
+/// Each variable's sum of squares about its mean. Taking it about the first point, and correcting
+/// that, loses no more than a factor of n in accuracy.
+struct SumsOfSquares<'a>(&'a Panels);
+
+impl WithSimd for SumsOfSquares<'_> {
+    type Output = Vec<f64>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
+        let (panels, zero) = (self.0, Lanes::splat(0.0));
+        let (n, last) = (panels.n() as f64, panels.count() - 1);
+        let mut all = Vec::with_capacity(panels.p());
+        for (j, (first, tail)) in panels.panel(0).iter().zip(panels.panel(last)).enumerate() {
+            let origin = Lanes::splat(first.0[0]);
+            let objects = Lanes::counting(simd, last * WIDTH);
+            let mut sum = objects.if_less(simd, Lanes::splat(n), tail.sub(simd, origin), zero);
+            let mut squares = sum.mul(simd, sum);
+            for panel in 0..last {
+                let x = panels.panel(panel)[j].sub(simd, origin);
+                (sum, squares) = (sum.add(simd, x), x.mul_add(simd, x, squares));
+            }
+            all.push(squares.sum(simd) - sum.sum(simd).powi(2) / n);
+        }
+        all
     }
 }
 
@@ -111,7 +169,7 @@ impl Points {
     }
 
     pub(crate) fn into_computed(self) -> (Computed, Vec<Warning>) {
-        (Computed::new(self.matrix(), self.metric), self.warnings)
+        (Computed { panels: Panels::from_rows(self.matrix()), metric: self.metric }, self.warnings)
     }
 
     /// Puts near points in near rows, and returns the object that each row now holds.
@@ -128,24 +186,6 @@ impl Points {
         });
         self.values = sorted;
         Ok(objects)
-    }
-
-    /// Moves the origin to the first point, in each variable where no subtraction would round.
-    ///
-    /// That is every variable whose spread is small beside its level, where means lose digits.
-    pub(crate) fn recentre(&mut self) {
-        let mut origin = self.row(0).to_vec();
-        for row in self.values.chunks_exact(self.p) {
-            for (origin, &x) in origin.iter_mut().zip(row) {
-                *origin = if 2.0 * (x - *origin).abs() <= origin.abs() { *origin } else { 0.0 };
-            }
-            if origin.iter().all(|&origin| origin == 0.0) {
-                return;
-            }
-        }
-        for row in self.values.chunks_exact_mut(self.p) {
-            row.iter_mut().zip(&origin).for_each(|(x, origin)| *x -= origin);
-        }
     }
 
     fn whiten(&mut self, variables: Names) -> Result<(), Error> {
@@ -174,37 +214,4 @@ impl Points {
         self.p = rank;
         Ok(())
     }
-
-    /// Gives every object unit length, so that 1 − cos is half a squared distance and keeps its
-    /// digits for small angles. Returns the first object that has no direction.
-    fn normalize(&mut self) -> Option<usize> {
-        let (p, centre) = (self.p, self.metric != Metric::Cosine);
-        let rows = (1 << 14) / p + 1;
-        let parts = self.values.chunks_mut(rows * p).enumerate();
-        let flat = tasks::map(40 * self.n * p, parts, |(part, values)| {
-            let flat = vectorized(
-                #[inline(always)]
-                || values.chunks_exact_mut(p).position(|row| !normalize(row, centre)),
-            );
-            flat.map(|row| part * rows + row)
-        });
-        flat.into_iter().flatten().next()
-    }
-}
-
-/// Returns whether the object has a direction, beyond the rounding of its values.
-#[inline(always)]
-fn normalize(row: &mut [f64], centre: bool) -> bool {
-    let largest = |row: &[f64]| row.iter().fold(0.0, |largest, x| x.abs().max(largest));
-    let level = largest(row);
-    // The second pass removes what rounding left of the mean.
-    for _ in 0..if centre { 2 } else { 0 } {
-        let mean = row.iter().sum::<f64>() / row.len() as f64;
-        row.iter_mut().for_each(|x| *x -= mean);
-    }
-    let spread = largest(row);
-    row.iter_mut().for_each(|x| *x /= spread);
-    let length = row.iter().map(|x| x * x).sum::<f64>().sqrt();
-    row.iter_mut().for_each(|x| *x /= length);
-    spread > 4.0 * f64::EPSILON * level
 }

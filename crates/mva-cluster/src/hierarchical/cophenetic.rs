@@ -68,7 +68,7 @@ impl Hierarchical {
         self.labels.iter().try_fold(distances, Distances::with_labels)
     }
 
-    /// The correlation between the distances and the cophenetic distances. Neither is stored.
+    /// The correlation between the distances and the cophenetic distances, in O(np) memory.
     pub fn cophenetic_correlation<'a>(
         &self,
         objects: impl Into<Objects<'a>>,

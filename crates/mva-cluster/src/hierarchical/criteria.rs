@@ -2,12 +2,15 @@
 
 use std::fmt;
 
-use mva_core::Summary;
 use mva_core::summary::{Format, Table};
+use mva_core::{Data, Summary};
+use mva_linalg::simd::vectorized;
 
 use super::Hierarchical;
 use super::cophenetic::Meetings;
-use crate::distances::{Measure, Pairs, Points};
+use crate::distances::{Measure, Pairs};
+use crate::rows::{self, squared_distance};
+use crate::scaling::is_ordinary;
 use crate::{By, Error, Metric, Objects};
 
 /// The statistics of one cut of a tree, as SAS's `PROC CLUSTER` defines them.
@@ -117,7 +120,7 @@ impl Hierarchical {
             {
                 let metric =
                     if measure.metric.is_euclidean() { measure.metric } else { Metric::Euclidean };
-                self.rises_of_points(Measure { metric, ..measure }.points(data)?)
+                self.rises_of_data(Measure { metric, ..measure }, data)?
             }
             _ => self.rises_of_pairs(&objects.pairs(measure)?, are_squares),
         };
@@ -160,25 +163,41 @@ impl Hierarchical {
         Ok(Criteria(all))
     }
 
-    /// The rise in the sum of squares at each merge, from the means of its parts.
-    fn rises_of_points(&self, mut points: Points) -> Vec<f64> {
-        points.recentre();
-        let Points { mut values, p, n, .. } = points;
-        // A cluster's mean overwrites that of its left part.
-        let mut homes: Vec<usize> = (0..n).collect();
-        let rises = self.merges.iter().map(|merge| {
-            let (left, right) = (homes[merge.left], homes[merge.right]);
-            homes.push(left);
-            let share = self.size(merge.right) as f64 / merge.size as f64;
-            let mut squared = 0.0;
-            for j in 0..p {
-                let difference = values[right * p + j] - values[left * p + j];
-                values[left * p + j] += share * difference;
-                squared += difference * difference;
+    fn rises_of_data(&self, measure: Measure, data: &Data<'_>) -> Result<Vec<f64>, Error> {
+        // Plain data need no other check than that of their total.
+        if measure == Measure::default() && data.p() > 0 {
+            let rises = self.rises_of_points(rows::copy(data.values(), |_, _| ())?, data.p());
+            if is_ordinary(rises.iter().sum()) {
+                return Ok(rises);
             }
-            self.size(merge.left) as f64 * share * squared
-        });
-        rises.collect()
+        }
+        let points = measure.points(data)?;
+        Ok(self.rises_of_points(points.values, points.p))
+    }
+
+    /// The rise in the sum of squares at each merge, from the means of its parts.
+    fn rises_of_points(&self, mut values: Vec<f64>, p: usize) -> Vec<f64> {
+        rows::recentre(&mut values, p);
+        // A cluster's mean overwrites that of its left part.
+        let mut homes: Vec<usize> = Vec::with_capacity(2 * self.n());
+        homes.extend((0..self.n()).map(|object| object * p));
+        let mut rises = Vec::with_capacity(self.n());
+        vectorized(
+            #[inline(always)]
+            || {
+                for merge in &self.merges {
+                    let (left, right) = (homes[merge.left], homes[merge.right]);
+                    homes.push(left);
+                    let means = values.get_disjoint_mut([left..left + p, right..right + p]);
+                    let [left, right] = means.expect("the parts of a merge are disjoint");
+                    let share = self.size(merge.right) as f64 / merge.size as f64;
+                    rises
+                        .push(self.size(merge.left) as f64 * share * squared_distance(left, right));
+                    left.iter_mut().zip(right).for_each(|(a, b)| *a += share * (*b - *a));
+                }
+            },
+        );
+        rises
     }
 
     /// The same from distances: a cluster's sum of squares is that of its pairs, over its size.

@@ -5,13 +5,17 @@
 //! longest other step. Each cluster has a clock that sums these, and each row an expiry: the time on
 //! its cluster's clock at which the margin may be gone. So a safe row is only read, never written.
 
-use super::screen::{BATCH, Screened, Targets};
+use std::sync::OnceLock;
+
+use super::batch::{Batch, Screened};
+use super::screen::{BATCH, Targets};
 use mva_linalg::distance::Panels;
 use mva_linalg::simd::dispatch;
 use pulp::{Simd, WithSimd};
 
 use super::exact;
 use super::space::Space;
+use crate::rows::squared_distance;
 
 /// The label of a row that has no cluster yet.
 pub(super) const NONE: u32 = u32::MAX;
@@ -54,7 +58,7 @@ impl Clocks {
     /// Adds the steps to `centres` from where they were.
     fn advance(&mut self, space: &Space<'_>, centres: &[f64]) {
         let pairs = centres.chunks_exact(space.p).zip(self.centres.chunks_exact(space.p));
-        let step = |(new, old)| exact::squared_distance(new, old).sqrt() * space.rounded.scale();
+        let step = |(new, old)| squared_distance(new, old).sqrt() * space.rounded.scale();
         let steps: Vec<f64> = pairs.map(step).collect();
         let longest = |(first, second): (f64, f64), &step: &f64| {
             (first.max(step), second.max(first.min(step)))
@@ -76,11 +80,17 @@ impl Clocks {
         self.times.iter().zip(&self.own).map(|clock| time(clock) as f32).collect()
     }
 
+    /// Brings the clocks up to `centres` without a pass, and says whether every expiry is void.
+    pub(super) fn skip(&mut self, space: &Space<'_>, centres: &[f64]) -> bool {
+        self.advance(space, centres);
+        std::mem::take(&mut self.is_void)
+    }
+
     /// Brings the clocks up to `centres`, and prepares a pass over the rows.
     pub(super) fn pass<'a>(
         &mut self,
         space: &'a Space<'a>,
-        centres: &[f64],
+        centres: &'a [f64],
         relabels: bool,
     ) -> Pass<'a> {
         self.advance(space, centres);
@@ -90,8 +100,9 @@ impl Clocks {
         };
         Pass {
             space,
-            targets: space.rounded.targets(centres, |c| self.others[c].powi(2)),
-            exact: relabels.then(|| exact::panels(centres, space.p)),
+            targets: space.rounded.frame.targets(centres, |c| self.others[c].powi(2)),
+            centres: relabels.then_some(centres),
+            panels: OnceLock::new(),
             now: self.times(0.0),
             renewal: (0..self.times.len()).map(cluster).collect(),
             is_void: std::mem::take(&mut self.is_void),
@@ -111,7 +122,9 @@ pub(super) struct Pass<'a> {
     space: &'a Space<'a>,
     targets: Targets,
     /// The centres, if rows are to move to the nearest. Otherwise such rows just stay expired.
-    exact: Option<Panels>,
+    centres: Option<&'a [f64]>,
+    /// The same for the close calls, of which a small pass seldom has any.
+    panels: OnceLock<Panels>,
     now: Vec<f32>,
     /// For each cluster, the factor of the distance to its centre, and the time that margins start at.
     renewal: Vec<(f32, f32)>,
@@ -120,8 +133,14 @@ pub(super) struct Pass<'a> {
 
 impl Pass<'_> {
     /// Goes over the rows from `first` on, and returns those that moved.
-    pub(super) fn run(&self, first: usize, labels: &mut [u32], expiries: &mut [f32]) -> Vec<Move> {
-        dispatch(Part { pass: self, first, labels, expiries })
+    pub(super) fn run(
+        &self,
+        first: usize,
+        labels: &mut [u32],
+        expiries: &mut [f32],
+        batch: &mut Batch,
+    ) -> Vec<Move> {
+        dispatch(Part { pass: self, first, labels, expiries, batch })
     }
 }
 
@@ -142,6 +161,7 @@ struct Part<'a> {
     first: usize,
     labels: &'a mut [u32],
     expiries: &'a mut [f32],
+    batch: &'a mut Batch,
 }
 
 impl WithSimd for Part<'_> {
@@ -149,9 +169,10 @@ impl WithSimd for Part<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<Move> {
-        let Self { pass, first, labels, expiries } = self;
-        let (mut batch, mut found) = (pass.space.rounded.batch(), Screened::default());
-        let (mut offsets, mut moves) = (vec![0; labels.len().min(BLOCK)], Vec::new());
+        let Self { pass, first, labels, expiries, batch } = self;
+        let mut found = Screened::default();
+        let (mut offsets, mut moves) =
+            (vec![0; labels.len().min(BLOCK)], Vec::with_capacity(BATCH));
         let renewal = pass.renewal.as_slice();
         let blocks = labels.chunks_mut(BLOCK).zip(expiries.chunks_mut(BLOCK));
         for (first, (labels, expiries)) in (first..).step_by(BLOCK).zip(blocks) {
@@ -163,8 +184,13 @@ impl WithSimd for Part<'_> {
             };
             for start in (0..count).step_by(BATCH) {
                 let offsets = &offsets[start..count];
-                pass.space.rounded.gather(first, offsets, &mut batch);
-                batch.two_nearest(simd, &pass.targets, &mut found);
+                pass.space.rounded.two_nearest(
+                    simd,
+                    (first, offsets),
+                    &pass.targets,
+                    batch,
+                    &mut found,
+                );
                 for (lane, &offset) in (0..BATCH).zip(offsets) {
                     let (offset, mut nearest) = (offset as usize, found.nearest.0[lane].to_bits());
                     let (caution, now) = renewal[nearest as usize];
@@ -174,14 +200,16 @@ impl WithSimd for Part<'_> {
                     if is_sure && nearest == from {
                         continue;
                     }
-                    let Some(centres) = &pass.exact else {
+                    let Some(centres) = pass.centres else {
                         expiries[offset] = EXPIRED;
                         continue;
                     };
                     if !is_sure {
+                        let centres =
+                            pass.panels.get_or_init(|| exact::panels(centres, pass.space.p));
                         expiries[offset] = EXPIRED;
-                        nearest = exact::nearest(simd, pass.space.row(first + offset), centres, &[])
-                            as u32;
+                        nearest =
+                            exact::nearest(simd, pass.space.row(first + offset), centres).1 as u32;
                     }
                     if nearest != from {
                         labels[offset] = nearest;

@@ -17,6 +17,8 @@ const RESTARTS: usize = 25;
 /// Each run keeps a record, so their number is bounded.
 const MOST_RESTARTS: usize = 10_000_000;
 const MAX_ITERATIONS: usize = 300;
+/// What any pass costs to set up, in multiply-adds.
+const PASS_OVERHEAD: usize = 10_000;
 
 /// Sums of squares that agree to this share belong to the same solution.
 const SAME: f64 = 1e-10;
@@ -244,7 +246,7 @@ impl KMeansBuilder {
         progress: &Progress,
     ) -> (Solution, Vec<f64>) {
         let work = self.work(space);
-        let all_work = work.saturating_mul(8 * (restarts - 1));
+        let all_work = work.saturating_add(PASS_OVERHEAD).saturating_mul(8 * (restarts - 1));
         // With runs enough for every thread, each keeps to its own.
         let own_work = if restarts >= 4 * threads_for(all_work) { 0 } else { work };
         let (done, most) = (AtomicU64::new(0), self.max_iterations.min(u32::MAX as usize) as u64);

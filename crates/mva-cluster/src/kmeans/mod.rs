@@ -1,8 +1,10 @@
 //! k-means.
 
+mod batch;
 mod bounds;
 mod builder;
 mod exact;
+mod predict;
 mod run;
 #[cfg(feature = "serde")]
 mod saved;
@@ -13,6 +15,7 @@ mod summary;
 mod sums;
 mod sweep;
 mod transfers;
+mod wide;
 
 use std::fmt;
 
@@ -20,10 +23,8 @@ use faer::{Mat, MatRef};
 use mva_core::{Data, Names};
 
 pub use self::builder::KMeansBuilder;
-use self::run::Run;
-use self::space::{Space, Units};
+use self::space::Units;
 pub use self::sweep::{Sweep, SweepStep};
-use crate::scaling::Scaling;
 use crate::{Error, Warning};
 
 /// How rows move between clusters.
@@ -201,15 +202,6 @@ impl KMeans {
 
     /// The cluster whose centre is nearest to each row; the first, if several are.
     pub fn predict<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<usize>, Error> {
-        self.nearest(&data.into())
-    }
-
-    fn nearest(&self, data: &Data<'_>) -> Result<Vec<usize>, Error> {
-        data.check_variables(&self.variables)?;
-        let space = Space::new(data, &Scaling::new(data, false)?, &self.units)?;
-        let work = space.n.saturating_mul(self.scaled_centers.len() + 64);
-        let mut run = Run::new(&space, self.scaled_centers.clone(), work);
-        run.screen(true, |_, _, _| ());
-        Ok(run.labels.iter().map(|&label| label as usize).collect())
+        Ok(self.nearest(&data.into())?)
     }
 }

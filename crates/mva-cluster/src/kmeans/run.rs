@@ -2,12 +2,13 @@
 
 use mva_linalg::simd::vectorized;
 
+use super::batch::Batch;
 use super::bounds::{Clocks, EXPIRED, Move, NONE};
-use super::exact::squared_distance;
 use super::space::Space;
 use super::sums::Sums;
 use super::{Algorithm, transfers};
-use crate::tasks;
+use crate::rows::squared_distance;
+use crate::tasks::{self, Spares};
 
 /// Hartigan's transfers take over from batch passes once fewer than one row in this many moves.
 const FEW_MOVES: usize = 32_768;
@@ -43,6 +44,9 @@ pub(super) struct Run<'a> {
     pub(super) centres: Vec<f64>,
     /// The multiply-adds of a full pass, or 0 to stay on the calling thread.
     work: usize,
+    /// While passes of transfers move this many rows, screening before them rules out too few.
+    pub(super) futile_moves: Option<usize>,
+    batches: Spares<Batch>,
 }
 
 impl<'a> Run<'a> {
@@ -57,6 +61,8 @@ impl<'a> Run<'a> {
             sums: Sums::new(k, space.p),
             centres,
             work,
+            futile_moves: None,
+            batches: Spares::new(),
         }
     }
 
@@ -138,7 +144,8 @@ impl<'a> Run<'a> {
         let pass = self.clocks.pass(self.space, &self.centres, relabels);
         let parts = self.labels.chunks_mut(rows).zip(self.expiries.chunks_mut(rows)).enumerate();
         tasks::map(self.work, parts, |(part, (labels, expiries))| {
-            each(pass.run(part * rows, labels, expiries), part * rows, labels)
+            let run = |batch: &mut Batch| pass.run(part * rows, labels, expiries, batch);
+            each(self.batches.lend(Batch::default, run), part * rows, labels)
         })
     }
 

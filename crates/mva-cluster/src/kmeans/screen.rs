@@ -6,91 +6,150 @@
 use mva_core::DataError;
 use pulp::Simd;
 
-use mva_linalg::simd::{prefetch, transposed, vectorized};
+use mva_linalg::simd::{prefetch, vectorized};
 use mva_linalg::zeroed_buffer;
 
+use super::batch::{Batch, Groups, Line, Screened};
+use super::wide::{STEP, WideTargets};
 use crate::tasks;
 
 /// The number of rows that are screened at once.
 pub(super) const BATCH: usize = 64;
 
-/// The number of targets that share a pass over a batch.
-const GROUP: usize = 4;
+/// Up to this many 8-byte values stay in a cache, and need not be asked for in advance.
+pub(super) const CACHED: usize = 1 << 16;
 
-/// The squared length past which a target is beyond the reach of single precision.
-const FAR: f64 = 1e30;
-/// The score of such a target: less than its squared distance from any row.
-const FAR_SCORE: f32 = 1e29;
+/// The score of a target beyond the reach of single precision: less than its squared distance from any row.
+pub(super) const FAR_SCORE: f32 = 1e29;
 /// More than underflow can take from a score.
-const TINY: f32 = 1e-30;
+pub(super) const TINY: f32 = 1e-30;
 
-/// One number for each row of a batch.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(super) struct Line(pub(super) [f32; BATCH]);
+/// The map that moves rows to near the origin, and scales them to lengths near 1.
+#[derive(Clone, Debug)]
+pub(super) struct Frame {
+    /// The origin, repeated if rows are short, so that a loop over several vectorises.
+    origins: Vec<f64>,
+    p: usize,
+    scale: f64,
+}
 
-impl Default for Line {
-    fn default() -> Self {
-        Self([0.0; BATCH])
+impl Frame {
+    /// Suits row-major `rows` of `p` values, whose mean squared distance from their mean is
+    /// `variance`.
+    pub(super) fn new(rows: &[f64], p: usize, variance: f64) -> Self {
+        let scale = if variance >= f64::MIN_POSITIVE { variance.sqrt().recip() } else { 1.0 };
+        let copies = if p < BATCH { 16 } else { 1 };
+        Self { origins: sample_medians(rows, p).repeat(copies), p, scale }
+    }
+
+    #[inline(always)]
+    fn round(&self, rows: &[f64], rounded: &mut [f32]) {
+        let len = self.origins.len();
+        for (to, from) in rounded.chunks_mut(len).zip(rows.chunks(len)) {
+            let values =
+                from.iter().zip(&self.origins).map(|(x, origin)| (x - origin) * self.scale);
+            to.iter_mut().zip(values).for_each(|(to, value)| *to = value as f32);
+        }
+    }
+
+    /// Prepares row-major `points`, in the units of the rows, for [`Rounded::two_nearest`].
+    ///
+    /// The squared distance to each is multiplied by its weight, from ½ to 1.
+    pub(super) fn targets(&self, points: &[f64], weight: impl Fn(usize) -> f64) -> Targets {
+        let p = self.p;
+        let count = points.len() / p;
+        if let Some(targets) = self.wide(points) {
+            return Targets::Wide(targets, (0..count).map(|index| weight(index) as f32).collect());
+        }
+        let mut targets = Groups::far(count, p);
+        for (index, point) in points.chunks_exact(p).enumerate() {
+            let values =
+                point.iter().zip(&self.origins).map(|(x, origin)| (x - origin) * self.scale);
+            targets.set_weighted(index, values, weight(index));
+        }
+        Targets::Grouped(targets)
+    }
+
+    /// The `points` as wide targets, if that form suits them.
+    pub(super) fn wide(&self, points: &[f64]) -> Option<WideTargets> {
+        let count = points.len() / self.p;
+        let mut targets =
+            WideTargets::suit(count, self.p).then(|| WideTargets::zeros(count, self.p))?;
+        for (index, point) in points.chunks_exact(self.p).enumerate() {
+            self.place(&mut targets, index, point);
+        }
+        Some(targets)
+    }
+
+    /// Moves one of the `targets` to a point.
+    pub(super) fn place(&self, targets: &mut WideTargets, index: usize, point: &[f64]) {
+        vectorized(
+            #[inline(always)]
+            || {
+                targets.set(
+                    index,
+                    #[inline(always)]
+                    |rounded| self.round(point, rounded),
+                )
+            },
+        );
     }
 }
 
-impl Line {
-    #[inline(always)]
-    fn vectors<S: Simd, const V: usize>(&self, strip: usize) -> [S::f32s; V] {
-        S::as_simd_f32s(&self.0).0.as_chunks::<V>().0[strip]
-    }
-
-    #[inline(always)]
-    fn set<S: Simd, const V: usize>(&mut self, strip: usize, vectors: [S::f32s; V]) {
-        S::as_mut_simd_f32s(&mut self.0).0.as_chunks_mut::<V>().0[strip] = vectors;
-    }
+/// Points that rows are compared with.
+#[derive(Debug)]
+pub(super) enum Targets {
+    Grouped(Groups),
+    /// With the weight of each.
+    Wide(WideTargets, Vec<f32>),
 }
 
-/// Rows moved to near the origin, scaled to lengths near 1, and rounded to single precision.
+/// Rows in a [`Frame`], rounded to single precision.
 #[derive(Debug)]
 pub(super) struct Rounded {
     storage: Vec<f64>,
     /// Where the first row starts, which is on a cache line.
     start: usize,
-    origin: Vec<f64>,
-    scale: f64,
+    pub(super) frame: Frame,
 }
 
 impl Rounded {
-    /// Rounds row-major `rows` of `p` values, whose mean squared distance from their mean is
-    /// `variance`.
-    pub(super) fn new(rows: &[f64], p: usize, variance: f64) -> Result<Self, DataError> {
-        let scale = if variance >= f64::MIN_POSITIVE { variance.sqrt().recip() } else { 1.0 };
-        let origin = sample_medians(rows, p);
-        // There is room to align the start, and to read the last row in whole fours.
-        let mut storage = zeroed_buffer(rows.len() / 2 + 16, "a copy of the data")?;
-        let start = storage.as_ptr().align_offset(64).min(8);
-        let rounded: &mut [f32] = bytemuck::cast_slice_mut(&mut storage[start..]);
-        // Short rows are taken several at a time, so that the loop vectorises.
-        let origins = origin.repeat(BATCH.div_ceil(p));
-        let round = |(rounded, rows): (&mut [f32], &[f64])| {
+    /// The storage beyond the rows: enough to align the start, and to read the last in whole steps.
+    const SPARE: usize = 18;
+
+    pub(super) fn new(rows: &[f64], frame: Frame) -> Result<Self, DataError> {
+        let storage = zeroed_buffer(rows.len() / 2 + Self::SPARE, "a copy of the data")?;
+        let mut own = Self::within(storage, frame);
+        let rounded: &mut [f32] = bytemuck::cast_slice_mut(&mut own.storage[own.start..]);
+        let part = (rows.len() / 16).clamp(1 << 14, 1 << 19).next_multiple_of(own.frame.p);
+        let parts = rounded.chunks_mut(part).zip(rows.chunks(part));
+        tasks::map(16 * rows.len(), parts, |(rounded, rows)| {
             vectorized(
                 #[inline(always)]
-                || {
-                    for (to, from) in
-                        rounded.chunks_mut(origins.len()).zip(rows.chunks(origins.len()))
-                    {
-                        let values =
-                            from.iter().zip(&origins).map(|(x, origin)| (x - origin) * scale);
-                        to.iter_mut().zip(values).for_each(|(to, value)| *to = value as f32);
-                    }
-                },
-            );
-        };
-        let part = (rows.len() / 16).clamp(1 << 14, 1 << 19).next_multiple_of(p);
-        tasks::map(16 * rows.len(), rounded.chunks_mut(part).zip(rows.chunks(part)), round);
-        Ok(Self { storage, start, origin, scale })
+                || own.frame.round(rows, rounded),
+            )
+        });
+        Ok(own)
+    }
+
+    /// Room for a few rows at a time.
+    pub(super) fn room(frame: &Frame, rows: usize) -> Self {
+        Self::within(vec![0.0; rows * frame.p / 2 + Self::SPARE], frame.clone())
+    }
+
+    fn within(storage: Vec<f64>, frame: Frame) -> Self {
+        Self { start: storage.as_ptr().align_offset(64).min(8), storage, frame }
+    }
+
+    /// Rounds other rows in place of the first ones.
+    #[inline(always)]
+    pub(super) fn replace(&mut self, rows: &[f64]) {
+        self.frame.round(rows, bytemuck::cast_slice_mut(&mut self.storage[self.start..]));
     }
 
     /// The factor by which distances between rounded rows exceed the true ones.
     pub(super) fn scale(&self) -> f64 {
-        self.scale
+        self.frame.scale
     }
 
     #[inline(always)]
@@ -98,71 +157,95 @@ impl Rounded {
         bytemuck::cast_slice(&self.storage[self.start..])
     }
 
-    /// An empty batch for these rows.
-    pub(super) fn batch(&self) -> Batch {
-        let p = self.origin.len();
-        Batch { lines: vec![Line::default(); p.next_multiple_of(4)], p, ahead: Vec::new() }
+    /// Four rows, `first + offsets[…]` with the last repeated if need be, and what follows them.
+    /// The next four are asked for.
+    #[inline(always)]
+    pub(super) fn four(&self, first: usize, offsets: &[u32]) -> [&[f32]; 4] {
+        let (values, p) = (self.values(), self.frame.p);
+        let row = |i: usize| &values[(first + offsets[i.min(offsets.len() - 1)] as usize) * p..];
+        if self.storage.len() >= CACHED {
+            for i in 4..offsets.len().min(8) {
+                let start = row(i).as_ptr();
+                (0..p.div_ceil(STEP).min(16))
+                    .for_each(|line| prefetch(start.wrapping_add(STEP * line).cast()));
+            }
+        }
+        [row(0), row(1), row(2), row(3)]
     }
 
-    /// Fills a batch with the rows `first + offsets[…]`, and notes where the next batch's are.
-    ///
-    /// Lanes past the last row hold earlier rows.
+    /// For the first [`BATCH`] of the rows `first + offsets[…]`, finds the nearest target, and bounds
+    /// that may prove it to be so.
     #[inline(always)]
-    pub(super) fn gather(&self, first: usize, offsets: &[u32], batch: &mut Batch) {
-        let p = batch.p;
-        let (values, padded) = (&self.values()[first * p..], batch.lines.len());
-        let (own, next) = offsets.split_at(offsets.len().min(BATCH));
-        batch.ahead.clear();
-        let next = next[..next.len().min(BATCH)].iter();
-        let next = next.map(|&offset| values.as_ptr().wrapping_add(offset as usize * p));
-        match p {
-            ..=16 => batch.ahead.extend(next),
-            _ => next.for_each(|row| {
-                batch.ahead.extend((0..p.div_ceil(16)).map(|line| row.wrapping_add(16 * line)))
-            }),
-        }
-        let lines = batch.lines.as_chunks_mut::<4>().0;
-        for (lane, four) in own.chunks(4).enumerate() {
-            let row = |i: usize| {
-                values[four[i.min(four.len() - 1)] as usize * p..][..padded].as_chunks::<4>().0
-            };
-            let rows = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3));
-            for (lines, (((a, b), c), d)) in lines.iter_mut().zip(rows) {
-                for (line, column) in lines.iter_mut().zip(transposed([*a, *b, *c, *d])) {
-                    line.0.as_chunks_mut::<4>().0[lane % (BATCH / 4)] = column;
+    pub(super) fn two_nearest<S: Simd>(
+        &self,
+        simd: S,
+        (first, offsets): (usize, &[u32]),
+        targets: &Targets,
+        batch: &mut Batch,
+        found: &mut Screened,
+    ) {
+        match targets {
+            Targets::Grouped(targets) => {
+                self.gather(first, offsets, batch);
+                batch.two_nearest(simd, targets, found);
+            }
+            Targets::Wide(targets, weights) => {
+                for lane in (0..offsets.len().min(BATCH)).step_by(4) {
+                    targets.measure(simd, self.four(first, &offsets[lane..]), &mut batch.squares);
+                    let four =
+                        targets.two_nearest(simd, &batch.squares, |target| weights[target], None);
+                    found.nearest.0[lane..][..4].copy_from_slice(&four.nearest.map(f32::from_bits));
+                    found.upper.0[lane..][..4].copy_from_slice(&four.upper);
+                    found.lower.0[lane..][..4].copy_from_slice(&four.lower);
                 }
             }
         }
     }
 
-    /// Prepares row-major `points`, in the units of the rows, for [`Batch::two_nearest`].
-    ///
-    /// The squared distance to each is multiplied by its weight, which is at most 1.
-    pub(super) fn targets(&self, points: &[f64], weight: impl Fn(usize) -> f64) -> Targets {
-        let p = self.origin.len();
-        let mut targets = Targets::far(points.len() / p, p);
-        for (index, point) in points.chunks_exact(p).enumerate() {
-            let values =
-                point.iter().zip(&self.origin).map(|(x, origin)| (x - origin) * self.scale);
-            let (length, weight) = (values.clone().map(|x| x * x).sum::<f64>(), weight(index));
-            if length < FAR {
-                let lowered = weight * (1.0 - f64::from(relative_error(p)));
-                targets.set(index, values.map(|x| (-2.0 * weight * x) as f32));
-                targets.terms[index / GROUP][index % GROUP] =
-                    [(lowered * length) as f32, lowered as f32];
+    /// The squared distances of such rows from each of [`own_targets`](Self::own_targets).
+    #[inline(always)]
+    pub(super) fn squared_distances<S: Simd>(
+        &self,
+        simd: S,
+        (first, offsets): (usize, &[u32]),
+        targets: &Targets,
+        batch: &mut Batch,
+        found: &mut [Line],
+    ) {
+        match targets {
+            Targets::Grouped(targets) => {
+                self.gather(first, offsets, batch);
+                batch.squared_distances(simd, targets, found);
+            }
+            Targets::Wide(targets, _) => {
+                for lane in (0..offsets.len().min(BATCH)).step_by(4) {
+                    targets.measure(simd, self.four(first, &offsets[lane..]), &mut batch.squares);
+                    for (line, four) in found.iter_mut().zip(&batch.squares) {
+                        line.0[lane..][..4].copy_from_slice(four);
+                    }
+                }
             }
         }
-        targets
     }
 
-    /// Prepares some of the rows themselves, for [`Batch::squared_distances`].
+    #[inline(always)]
+    fn gather(&self, first: usize, offsets: &[u32], batch: &mut Batch) {
+        let p = self.frame.p;
+        batch.gather(&self.values()[first * p..], p, offsets, self.storage.len() < CACHED);
+    }
+
+    /// Prepares some of the rows themselves, for [`Rounded::squared_distances`].
     pub(super) fn own_targets(&self, rows: &[usize]) -> Targets {
-        let p = self.origin.len();
-        let mut targets = Targets::far(rows.len(), p);
-        for (index, row) in rows.iter().enumerate() {
-            targets.set(index, self.values()[row * p..][..p].iter().copied());
+        let p = self.frame.p;
+        let rows = rows.iter().map(|row| &self.values()[row * p..][..p]).enumerate();
+        if WideTargets::suit(rows.len(), p) {
+            let mut targets = WideTargets::zeros(rows.len(), p);
+            rows.for_each(|(index, row)| targets.set(index, |to| to[..p].copy_from_slice(row)));
+            return Targets::Wide(targets, Vec::new());
         }
-        targets
+        let mut targets = Groups::far(rows.len(), p);
+        rows.for_each(|(index, row)| targets.set(index, row.iter().copied()));
+        Targets::Grouped(targets)
     }
 }
 
@@ -176,201 +259,4 @@ fn sample_medians(rows: &[f64], p: usize) -> Vec<f64> {
         if size == 0 { 0.0 } else { *sample.select_nth_unstable_by(size / 2, f64::total_cmp).1 }
     };
     (0..p).map(median).collect()
-}
-
-/// γ, where |x|² − 2x′y + |y|² errs by less than γ(|x|² + |y|²), the rounding of x and y included.
-#[inline(always)]
-fn relative_error(p: usize) -> f32 {
-    (p + 10) as f32 * f32::EPSILON
-}
-
-/// Points that rows are compared with, in groups.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Targets {
-    /// For each group, and each variable in turn, a number for each member.
-    values: Vec<[f32; GROUP]>,
-    /// For each target, its own term of the score, and the factor of the row's squared length.
-    terms: Vec<[[f32; 2]; GROUP]>,
-    p: usize,
-}
-
-impl Targets {
-    fn far(count: usize, p: usize) -> Self {
-        let groups = count.div_ceil(GROUP);
-        Self {
-            values: vec![[0.0; GROUP]; groups * p],
-            terms: vec![[[FAR_SCORE, 0.0]; GROUP]; groups],
-            p,
-        }
-    }
-
-    fn set(&mut self, index: usize, values: impl Iterator<Item = f32>) {
-        let slots = self.values[index / GROUP * self.p..].iter_mut();
-        slots.zip(values).for_each(|(slot, value)| slot[index % GROUP] = value);
-    }
-}
-
-/// Up to [`BATCH`] rounded rows, with a [`Line`] for each variable.
-#[derive(Debug)]
-pub(super) struct Batch {
-    lines: Vec<Line>,
-    /// The cache lines of the next batch, which are asked for one by one between the arithmetic.
-    ahead: Vec<*const f32>,
-    p: usize,
-}
-
-/// What screening knows of each row of a batch. Distances are weighted, and on the rounded scale.
-#[derive(Debug, Default)]
-pub(super) struct Screened {
-    /// The bits of these are the index of the target that seems nearest.
-    pub(super) nearest: Line,
-    /// That target is no farther than this. It is infinite or NaN where nothing is known.
-    pub(super) upper: Line,
-    /// No other target is nearer than this.
-    pub(super) lower: Line,
-}
-
-impl Batch {
-    /// The addresses of the next batch, shared among this many calls of [`sums`].
-    #[inline(always)]
-    fn shares(&self, calls: usize) -> std::slice::Chunks<'_, *const f32> {
-        self.ahead.chunks(self.ahead.len().div_ceil(calls).max(1))
-    }
-
-    /// Finds each row's nearest target, and bounds that may prove it to be so.
-    #[inline(always)]
-    pub(super) fn two_nearest<S: Simd>(&self, simd: S, targets: &Targets, found: &mut Screened) {
-        match S::REGISTER_COUNT {
-            32.. => self.two_nearest_in::<S, 4>(simd, targets, found),
-            _ => self.two_nearest_in::<S, 2>(simd, targets, found),
-        }
-    }
-
-    #[inline(always)]
-    fn two_nearest_in<S: Simd, const V: usize>(
-        &self,
-        simd: S,
-        targets: &Targets,
-        found: &mut Screened,
-    ) {
-        let (lines, zero) = (&self.lines[..self.p], simd.splat_f32s(0.0));
-        let mut lengths = Line::default();
-        let mut ahead = self.shares(BATCH / (V * S::F32_LANES) * targets.terms.len());
-        for strip in 0..BATCH / (V * S::F32_LANES) {
-            let mut length = [zero; V];
-            for line in lines {
-                let x = line.vectors::<S, V>(strip);
-                for v in 0..V {
-                    length[v] = simd.mul_add_e_f32s(x[v], x[v], length[v]);
-                }
-            }
-            let far = simd.splat_f32s(FAR_SCORE);
-            let (mut best, mut second, mut nearest) = ([far; V], [far; V], [zero; V]);
-            let mut index = 0;
-            for (values, terms) in targets.values.chunks_exact(self.p).zip(&targets.terms) {
-                let starts = [terms[0][0], terms[1][0], terms[2][0], terms[3][0]];
-                let sums = sums::<S, V, false>(simd, lines, strip, values, starts, ahead.next());
-                for member in 0..GROUP {
-                    let (factor, own) =
-                        (simd.splat_f32s(terms[member][1]), simd.splat_f32s(f32::from_bits(index)));
-                    for v in 0..V {
-                        let score = simd.mul_add_e_f32s(length[v], factor, sums[member][v]);
-                        second[v] = simd.min_f32s(second[v], simd.max_f32s(best[v], score));
-                        nearest[v] =
-                            simd.select_f32s(simd.less_than_f32s(score, best[v]), own, nearest[v]);
-                        best[v] = simd.min_f32s(best[v], score);
-                    }
-                    index += 1;
-                }
-            }
-            lengths.set::<S, V>(strip, length);
-            found.nearest.set::<S, V>(strip, nearest);
-            found.upper.set::<S, V>(strip, best);
-            found.lower.set::<S, V>(strip, second);
-        }
-        // A score is lowered by its possible error, so it lies below d² by at most 2γ(|x|² + |y|²),
-        // and |y|² ≤ 2|x|² + 2d².
-        let error = relative_error(self.p);
-        let growth = (1.0 - 4.0 * error).max(0.0).recip();
-        for lane in 0..BATCH {
-            let (upper, lower) = (&mut found.upper.0[lane], &mut found.lower.0[lane]);
-            *upper = ((*upper + 6.0 * error * lengths.0[lane] + TINY) * growth).sqrt();
-            *lower = (*lower - TINY).max(0.0).sqrt();
-        }
-    }
-
-    /// Each row's squared distance from each of [`Rounded::own_targets`], by direct differences.
-    #[inline(always)]
-    pub(super) fn squared_distances<S: Simd>(
-        &self,
-        simd: S,
-        targets: &Targets,
-        found: &mut [Line],
-    ) {
-        match S::REGISTER_COUNT {
-            32.. => self.squared_distances_in::<S, 4>(simd, targets, found),
-            _ => self.squared_distances_in::<S, 2>(simd, targets, found),
-        }
-    }
-
-    #[inline(always)]
-    fn squared_distances_in<S: Simd, const V: usize>(
-        &self,
-        simd: S,
-        targets: &Targets,
-        found: &mut [Line],
-    ) {
-        let mut ahead = self.shares(BATCH / (V * S::F32_LANES) * targets.terms.len());
-        for (values, found) in targets.values.chunks_exact(self.p).zip(found.chunks_mut(GROUP)) {
-            for strip in 0..BATCH / (V * S::F32_LANES) {
-                let sums = sums::<S, V, true>(
-                    simd,
-                    &self.lines[..self.p],
-                    strip,
-                    values,
-                    [0.0; GROUP],
-                    ahead.next(),
-                );
-                for (line, sums) in found.iter_mut().zip(sums) {
-                    line.set::<S, V>(strip, sums);
-                }
-            }
-        }
-    }
-}
-
-/// For a strip of `V` vectors of rows and a group of targets: `starts` plus Σ(x − y)² or Σxy.
-#[inline(always)]
-fn sums<S: Simd, const V: usize, const DIFFERENCES: bool>(
-    simd: S,
-    lines: &[Line],
-    strip: usize,
-    group: &[[f32; GROUP]],
-    starts: [f32; GROUP],
-    ahead: Option<&[*const f32]>,
-) -> [[S::f32s; V]; GROUP] {
-    let mut sums = [[simd.splat_f32s(0.0); V]; GROUP];
-    for member in 0..GROUP {
-        sums[member] = [simd.splat_f32s(starts[member]); V];
-    }
-    // Asking for many lines at once would stall until they came.
-    let mut ahead = ahead.unwrap_or(&[]).chunks_exact(2);
-    ahead.remainder().iter().for_each(|address| prefetch(address.cast()));
-    for (line, members) in lines.iter().zip(group) {
-        if let Some(&[first, second]) = ahead.next() {
-            prefetch(first.cast());
-            prefetch(second.cast());
-        }
-        let x = line.vectors::<S, V>(strip);
-        for member in 0..GROUP {
-            let y = simd.splat_f32s(members[member]);
-            for v in 0..V {
-                let difference = simd.sub_f32s(x[v], y);
-                let (a, b) = if DIFFERENCES { (difference, difference) } else { (x[v], y) };
-                sums[member][v] = simd.mul_add_e_f32s(a, b, sums[member][v]);
-            }
-        }
-    }
-    ahead.flatten().for_each(|address| prefetch(address.cast()));
-    sums
 }

@@ -3,14 +3,15 @@
 //! Each centre is the best of a few rows, drawn with chances in proportion to their squared distance
 //! from the nearest centre so far. The chances need no more than single precision.
 
-use super::screen::{BATCH, Line, Targets};
+use super::batch::{Batch, Line};
+use super::screen::{BATCH, Targets};
 use mva_linalg::Random;
 use mva_linalg::simd::dispatch;
 use pulp::{Simd, WithSimd};
 use rand::RngExt;
 
 use super::space::Space;
-use crate::tasks;
+use crate::tasks::{self, Spares};
 
 const MOST_CANDIDATES: usize = 8;
 
@@ -63,6 +64,7 @@ struct State<'a> {
     /// 0, 1, … for the rows of a part.
     offsets: Vec<u32>,
     work: usize,
+    batches: Spares<Batch>,
 }
 
 impl<'a> State<'a> {
@@ -70,7 +72,16 @@ impl<'a> State<'a> {
         let lines = vec![Line([f32::INFINITY; BATCH]); space.n.div_ceil(BATCH) * width];
         let offsets =
             (0..space.part_rows(width).min(space.n.next_multiple_of(BATCH)) as u32).collect();
-        Self { space, lines, width, winner: 0, totals: Vec::new(), offsets, work }
+        Self {
+            space,
+            lines,
+            width,
+            winner: 0,
+            totals: Vec::new(),
+            offsets,
+            work,
+            batches: Spares::new(),
+        }
     }
 
     fn distance(&self, row: usize) -> f32 {
@@ -84,7 +95,19 @@ impl<'a> State<'a> {
         let parts = tasks::map(self.work, parts, |(part, lines)| {
             let first = part * offsets.len();
             let offsets = &offsets[..offsets.len().min(space.n - first)];
-            dispatch(Trial { space, targets, first, offsets, lines, width, winner, candidates })
+            self.batches.lend(Batch::default, |batch| {
+                dispatch(Trial {
+                    space,
+                    targets,
+                    first,
+                    offsets,
+                    lines,
+                    width,
+                    winner,
+                    candidates,
+                    batch,
+                })
+            })
         });
         let total = |c: usize| parts.iter().map(|totals| totals[c]).sum::<f64>();
         let best =
@@ -138,6 +161,7 @@ struct Trial<'a> {
     width: usize,
     winner: usize,
     candidates: &'a [usize],
+    batch: &'a mut Batch,
 }
 
 impl WithSimd for Trial<'_> {
@@ -145,15 +169,20 @@ impl WithSimd for Trial<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let Self { space, targets, first, offsets, lines, width, winner, candidates } = self;
-        let (mut batch, mut totals) = (space.rounded.batch(), [Line::default(); MOST_CANDIDATES]);
+        let Self { space, targets, first, offsets, lines, width, winner, candidates, batch } = self;
+        let mut totals = [Line::default(); MOST_CANDIDATES];
         for (start, lines) in (0..).step_by(BATCH).zip(lines.chunks_exact_mut(width)) {
             let mut before = lines[winner];
             // Lanes past the last row must have no chance.
             before.0[BATCH.min(offsets.len() - start)..].fill(0.0);
             if let Some(targets) = targets {
-                space.rounded.gather(first, &offsets[start..], &mut batch);
-                batch.squared_distances(simd, targets, lines);
+                space.rounded.squared_distances(
+                    simd,
+                    (first, &offsets[start..]),
+                    targets,
+                    batch,
+                    lines,
+                );
             }
             let before = S::as_simd_f32s(&before.0).0;
             for (&candidate, total) in candidates.iter().zip(&mut totals) {

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::screen::Rounded;
-use faer::Mat;
+use super::screen::{CACHED, Frame, Rounded};
+use faer::{Mat, MatRef};
 use mva_core::{Data, DataError};
+use mva_linalg::as_row_major_slice;
 use mva_linalg::simd::prefetch;
-use mva_linalg::zeroed_buffer;
 
+use crate::rows;
 use crate::scaling::Scaling;
-use crate::tasks;
 
 /// A variable whose mean is more standard deviations than this from 0 is moved, to keep its digits.
 const OFFSET: f64 = 1e3;
@@ -44,28 +44,39 @@ impl Units {
         self.deviations.as_ref().map_or(1.0, |deviations| deviations[j])
     }
 
+    fn is_identity(&self) -> bool {
+        self.deviations.is_none() && self.origin.iter().all(|&origin| origin == 0.0)
+    }
+
+    /// Brings row-major `rows` into these units.
+    fn convert(&self, rows: &mut [f64]) {
+        if self.is_identity() {
+            return;
+        }
+        let p = self.origin.len();
+        let factors: Vec<f64> = (0..p).map(|j| self.deviation(j).recip()).collect();
+        for row in rows.chunks_exact_mut(p) {
+            let terms = self.origin.iter().zip(&factors);
+            row.iter_mut().zip(terms).for_each(|(x, (origin, factor))| *x = (*x - origin) * factor);
+        }
+    }
+
     /// The rows in these units, one after another. They are borrowed if they are so already.
     pub(super) fn rows<'a>(&self, data: &Data<'a>) -> Result<Cow<'a, [f64]>, DataError> {
-        let (x, p) = (data.values(), data.p());
-        let is_identity =
-            self.deviations.is_none() && self.origin.iter().all(|&origin| origin == 0.0);
-        if let Some(rows) = mva_linalg::as_row_major_slice(x).filter(|_| is_identity) {
-            return Ok(rows.into());
-        }
-        let factors: Vec<f64> = (0..p).map(|j| self.deviation(j).recip()).collect();
-        let mut rows = zeroed_buffer(data.n() * p, "a copy of the data")?;
-        let (part_rows, strip_rows) = (((1 << 18) / p).max(16), (2048 / p).max(16));
-        tasks::map(32 * rows.len(), rows.chunks_mut(part_rows * p).enumerate(), |(part, rows)| {
-            // A strip stays in cache while it is filled, whatever the layout of the data.
-            for (strip, rows) in rows.chunks_mut(strip_rows * p).enumerate() {
-                let x = x.subrows(part * part_rows + strip * strip_rows, rows.len() / p);
-                for (j, (origin, factor)) in self.origin.iter().zip(&factors).enumerate() {
-                    let cells = rows.chunks_exact_mut(p).zip(x.col(j).iter());
-                    cells.for_each(|(row, value)| row[j] = (value - origin) * factor);
-                }
-            }
-        });
-        Ok(rows.into())
+        Ok(match as_row_major_slice(data.values()).filter(|_| self.is_identity()) {
+            Some(rows) => rows.into(),
+            None => rows::copy(data.values(), |_, rows| self.convert(rows))?.into(),
+        })
+    }
+
+    /// The same for a few rows, which are put in `buffer` unless they can be borrowed.
+    pub(super) fn rows_in<'a>(&self, x: MatRef<'a, f64>, buffer: &'a mut Vec<f64>) -> &'a [f64] {
+        as_row_major_slice(x).filter(|_| self.is_identity()).unwrap_or_else(|| {
+            buffer.resize(x.nrows() * x.ncols(), 0.0);
+            rows::write(x, buffer);
+            self.convert(buffer);
+            buffer
+        })
     }
 
     /// Row-major `points` in the units of the data.
@@ -101,7 +112,7 @@ impl<'a> Space<'a> {
         let total_ss = units.total(scaling.columns.sums_of_squares());
         crate::scaling::check_squares(data, total_ss)?;
         let rows = units.rows(data)?;
-        let rounded = Rounded::new(&rows, p, total_ss / n.max(1) as f64)?;
+        let rounded = Rounded::new(&rows, Frame::new(&rows, p, total_ss / n as f64))?;
         Ok(Self { rows, rounded, n, p, total_ss })
     }
 
@@ -113,8 +124,11 @@ impl<'a> Space<'a> {
     /// Asks for the start of a row that will soon be read.
     #[inline(always)]
     pub(super) fn prefetch(&self, row: usize) {
-        let row = self.row(row);
-        row.iter().step_by(8).take(16).chain(row.last()).for_each(|value| prefetch(value));
+        if self.rows.len() >= CACHED {
+            let row = self.row(row);
+            (0..self.p.div_ceil(8).min(16)).for_each(|line| prefetch(&row[8 * line]));
+            prefetch(&row[self.p - 1]);
+        }
     }
 
     /// Some rows, one after another.

@@ -7,7 +7,7 @@ use super::order::{Clusters, follow_chain, least_first, mutual_pairs};
 use super::{Joins, Linkage};
 use crate::distances::Points;
 use crate::search::{Cost, Index, Neighbour, spatial_order};
-use crate::{Error, tasks};
+use crate::{Error, rows, tasks};
 
 /// The searches of one task.
 const BATCH: usize = 8 * WIDTH;
@@ -31,26 +31,33 @@ pub(super) fn join(
     let mut allowance = 3 * n;
     let mut stale = centres.members.clone();
     while joins.clusters() > 1 {
-        let Some(left) = allowance.checked_sub(stale.len() + n / 256 + joins.clusters() / 16)
-        else {
-            follow_chain(&mut centres, n, joins);
+        let Some(left) = allowance.checked_sub(stale.len() + joins.clusters() / 16) else {
+            follow_chain(&mut centres, nearest.len(), joins);
             break;
         };
         centres.search(&stale, &mut nearest);
         let pairs = mutual_pairs(centres.live(), &nearest, |_, _, cost| cost == 0.0);
         allowance = left + 32 * pairs.len();
-        let mut merged = vec![false; n];
+        let mut merged = vec![false; nearest.len()];
         for (a, b) in pairs {
             centres.unite(a, b, joins);
             (merged[a], merged[b]) = (true, true);
         }
-        if !centres.rebuild() {
-            centres.index.fit_all();
-        }
         // No merge comes nearer than its parts, so a neighbour stays the nearest until it merges.
+        let is_stale = |c: usize| merged[c] | merged[nearest[c].index];
         stale.clear();
-        let live = centres.live().filter(|&c| merged[c] | merged[nearest[c].index]);
-        stale.extend(live.map(|cluster| cluster as u32));
+        if centres.rebuild() {
+            nearest = centres.renumber(|old, slots| match is_stale(old) {
+                true => Neighbour::NONE,
+                false => Neighbour { index: slots[nearest[old].index] as usize, ..nearest[old] },
+            });
+            stale.extend(
+                (0..).zip(&nearest).filter(|(_, own)| **own == Neighbour::NONE).map(|(c, _)| c),
+            );
+        } else {
+            centres.index.fit_all();
+            stale.extend(centres.live().filter(|&c| is_stale(c)).map(|cluster| cluster as u32));
+        }
     }
     Ok(())
 }
@@ -78,7 +85,7 @@ struct Centres<C> {
 impl<C: Cost> Centres<C> {
     fn new(linkage: Linkage, cost: C, mut points: Points) -> Result<Self, Error> {
         let (n, p) = (points.n, points.p);
-        points.recentre();
+        rows::recentre(&mut points.values, p);
         let members: Vec<u32> = (0..n as u32).collect();
         let objects = points.sort_in_space()?;
         let (centres, residuals) = (points.values, zeroed_buffer(n * p, "the centres")?);
@@ -121,6 +128,21 @@ impl<C: Cost> Centres<C> {
             self.slots[member as usize] = slot as u32;
         }
         true
+    }
+
+    /// Numbers the clusters as the slots of a fresh index, so that rounds go on reading in order.
+    /// Returns what each `carries` over, given its old number and everybody's new ones.
+    fn renumber(&mut self, carries: impl Fn(usize, &[u32]) -> Neighbour + Sync) -> Vec<Neighbour> {
+        let (old, p) = (&self.members, self.p);
+        let carried = gather(old, 1, |old, _| carries(old, &self.slots));
+        self.centres = gather(old, p, |old, j| self.centres[old * p + j]);
+        self.residuals = gather(old, p, |old, j| self.residuals[old * p + j]);
+        self.tags = gather(old, 1, |old, _| self.tags[old]);
+        self.sizes = gather(old, 1, |old, _| self.sizes[old]);
+        self.objects = gather(old, 1, |old, _| self.objects[old]);
+        self.members = (0..self.count as u32).collect();
+        self.slots.clone_from(&self.members);
+        carried
     }
 
     /// Merges two clusters, without fitting the boxes, and returns the number that their union keeps.
@@ -175,6 +197,24 @@ impl<C: Cost> Centres<C> {
             nearest[cluster as usize] = found;
         }
     }
+}
+
+/// The `width` values of each of the `clusters` in turn.
+fn gather<T: Clone + Default + Send>(
+    clusters: &[u32],
+    width: usize,
+    value: impl Fn(usize, usize) -> T + Sync,
+) -> Vec<T> {
+    const PART: usize = 4096;
+    let mut values = vec![T::default(); clusters.len() * width];
+    let (work, parts) =
+        (32 * values.len(), values.chunks_mut(PART * width).zip(clusters.chunks(PART)));
+    tasks::map(work, parts, |(values, clusters)| {
+        for (own, &cluster) in values.chunks_exact_mut(width).zip(clusters) {
+            own.iter_mut().enumerate().for_each(|(j, own)| *own = value(cluster as usize, j));
+        }
+    });
+    values
 }
 
 impl<C: Cost> Clusters for Centres<C> {

@@ -38,6 +38,7 @@ impl Joins {
         Self { found: Vec::with_capacity(n), n, progress }
     }
 
+    #[inline]
     pub(super) fn push(&mut self, a: u32, b: u32, height: f64) {
         self.record(Join { a, b, height });
         if self.found.len().is_multiple_of(64) || self.clusters() == 1 {
@@ -46,13 +47,22 @@ impl Joins {
     }
 
     /// Adds a merge without reporting it.
+    #[inline]
     pub(super) fn record(&mut self, join: Join) {
         self.found.push(join);
     }
 
     /// The number of clusters that remain.
+    #[inline]
     pub(super) fn clusters(&self) -> usize {
         self.n - self.found.len()
+    }
+
+    /// Takes the last merges to be among clusters numbered from 0, which hold these `objects`.
+    pub(super) fn rename_last(&mut self, objects: &[u32]) {
+        for join in self.found.iter_mut().rev().take(objects.len() - 1) {
+            (join.a, join.b) = (objects[join.a as usize], objects[join.b as usize]);
+        }
     }
 
     pub(super) fn map_heights(&mut self, map: impl Fn(f64) -> f64) {
@@ -61,7 +71,7 @@ impl Joins {
 
     /// Numbers the clusters as SciPy does, after a stable sort by height if `sort` is set.
     pub(crate) fn into_merges(mut self, sort: bool) -> Vec<Merge> {
-        if sort {
+        if sort && !self.found.is_sorted_by(|a, b| a.height <= b.height) {
             self.sort();
         }
         let (n, mut sets) = (self.n, Sets::new(self.n));

@@ -8,6 +8,8 @@
 //! | Centroid, median | [`centres`], least pair first | [`triangle`], least pair first |
 //! | Flexible, Lance–Williams | [`triangle`], least pair first | the same |
 //! | Divisive | [`divisive`] | the same |
+//!
+//! A few hundred objects or fewer merge in a [`square`] instead, and so do a triangle's last clusters.
 
 mod boruvka;
 mod centres;
@@ -18,6 +20,7 @@ mod minima;
 mod order;
 mod prim;
 mod recurrence;
+mod square;
 mod sweep;
 mod triangle;
 
@@ -26,10 +29,11 @@ use mva_linalg::distance::{Chebyshev, Kernel, Manhattan, Squared};
 
 pub(crate) use joins::Joins;
 pub use kind::Linkage;
+use square::Square;
 
 use crate::distances::{Measure, Points, condensed};
 use crate::search::{AverageSquared, Between, Ward};
-use crate::{Distances, Error, Metric, Warning, tasks};
+use crate::{Distances, Error, Metric, Warning};
 
 /// The objects whose matrix fits in a cache, so that their order does not matter.
 const CACHED: usize = 1000;
@@ -43,7 +47,13 @@ impl Linkage {
             Self::Single => !matches!(metric, Metric::Minkowski(_) | Metric::AbsCorrelation),
             linkage => linkage.is_squared() && metric.is_euclidean(),
         };
-        !needs_none || (n <= 32 * p && !(self == Self::Single && is_few(n, p)))
+        let is_faster = match self {
+            Self::Single if is_few(n, p) => n <= 32 + 8 * p.min(32),
+            // Boxes rule out little in many dimensions, and searches then repeat each distance.
+            _ if p >= 32 && self != Self::Single => n <= (32 * p).max(8192),
+            _ => n <= square::MOST.min(96 * p).max(32 * p),
+        };
+        !needs_none || is_faster
     }
 
     /// Grows the tree, and returns any doubts about the data.
@@ -75,6 +85,10 @@ impl Linkage {
         Ok(warnings)
     }
 
+    fn uses_square(self, n: usize) -> bool {
+        n <= square::MOST && self != Self::Divisive
+    }
+
     fn join_in_matrix(
         self,
         measure: Measure,
@@ -83,26 +97,36 @@ impl Linkage {
     ) -> Result<Vec<Warning>, Error> {
         let n = measure.shape(data).0;
         condensed::check_room(n)?;
-        if matches!(self, Self::Single | Self::Divisive) {
-            let (computed, warnings) = measure.computed(data)?;
-            let distances = Distances::trusted(computed.into_condensed()?, n, None);
-            return self.join_distances(&distances, joins).map(|()| warnings);
-        }
         // When clusters that merge have near rows, little of the matrix is read down its columns.
         // The general recurrence alone depends on the order of the objects.
-        let (objects, (mut computed, warnings)) =
-            if n > CACHED && !matches!(self, Self::LanceWilliams { .. }) {
-                let mut points = measure.points(data)?;
-                (points.sort_in_space()?, points.into_computed())
-            } else {
-                ((0..n as u32).collect(), measure.computed(data)?)
-            };
-        let is_squared = self.is_squared() && computed.metric.is_euclidean();
-        if is_squared {
-            computed.metric = Metric::SquaredEuclidean;
+        let is_sorted = n > CACHED
+            && !matches!(self, Self::Single | Self::Divisive | Self::LanceWilliams { .. });
+        let (objects, (mut computed, warnings)) = if is_sorted {
+            let mut points = measure.points(data)?;
+            (Some(points.sort_in_space()?), points.into_computed())
+        } else {
+            (None, measure.computed(data)?)
+        };
+        // The unit of the distances, if the matrix holds their squares.
+        let mut unit = None;
+        if (self.is_squared() || self == Self::Single) && computed.metric.is_euclidean() {
+            (computed.metric, unit) = (Metric::SquaredEuclidean, Some(1.0));
         }
-        triangle::join(self, computed.into_condensed()?, objects, is_squared, joins)
-            .map(|()| warnings)
+        let needs_squaring = self.is_squared() && unit.is_none();
+        if self.uses_square(n) && !needs_squaring {
+            Square::from_points(&computed).join(self, None, joins)?;
+        } else if matches!(self, Self::Single | Self::Divisive) {
+            self.join_distances(&Distances::trusted(computed.into_condensed()?, n, None), joins)?;
+        } else {
+            let mut values = computed.into_condensed()?;
+            if needs_squaring {
+                unit = Some(triangle::square(&mut values));
+            }
+            let objects = objects.unwrap_or_else(|| (0..n as u32).collect());
+            triangle::join(self, values, objects, joins)?;
+        }
+        take_roots(joins, unit);
+        Ok(warnings)
     }
 
     pub(crate) fn join_distances(
@@ -110,19 +134,29 @@ impl Linkage {
         distances: &Distances,
         joins: &mut Joins,
     ) -> Result<(), Error> {
+        let n = distances.n();
+        let unit = self.is_squared().then(|| triangle::unit(distances.condensed()));
         match self {
+            _ if self.uses_square(n) => {
+                let rows = (0..n).map(|object| distances.row(object));
+                Square::from_rows(rows, unit).join(self, None, joins)?;
+            }
             Self::Single => boruvka::join_distances(distances, joins),
             Self::Divisive => divisive::join(distances, joins),
             _ => {
-                let mut values = condensed::zeros(distances.n())?;
-                let parts = values.chunks_mut(1 << 20).zip(distances.condensed().chunks(1 << 20));
-                tasks::map(8 * distances.condensed().len(), parts, |(to, from)| {
-                    to.copy_from_slice(from)
-                });
-                triangle::join(self, values, (0..distances.n() as u32).collect(), false, joins)?;
+                let values = triangle::copied(distances, unit)?;
+                triangle::join(self, values, (0..n as u32).collect(), joins)?;
             }
         }
+        take_roots(joins, unit);
         Ok(())
+    }
+}
+
+/// Brings heights back to the scale of the distances, if they are squares in a `unit`.
+fn take_roots(joins: &mut Joins, unit: Option<f64>) {
+    if let Some(unit) = unit {
+        joins.map_heights(|squared| unit * squared.max(0.0).sqrt());
     }
 }
 

@@ -13,6 +13,10 @@ pub(super) trait Clusters {
     /// Whether the cluster has not been merged away.
     fn is_live(&self, cluster: usize) -> bool;
     fn nearest(&mut self, cluster: usize) -> Neighbour;
+    /// The same among at least the older clusters, where later objects count as older. There may be none.
+    fn nearest_older(&mut self, cluster: usize) -> Neighbour {
+        self.nearest(cluster)
+    }
     /// Merges two clusters, and returns the number that their union keeps.
     fn merge(&mut self, a: usize, b: usize, joins: &mut Joins) -> usize;
 }
@@ -78,7 +82,7 @@ pub(super) fn follow_chain(clusters: &mut impl Clusters, count: usize, joins: &m
 
 /// Merges the least pair of all at each step, given each cluster's `nearest` neighbour.
 ///
-/// Of any two clusters, the one that searched later has a cost no greater than their distance. So
+/// Of any two clusters, the younger has a cost no greater than their distance. So
 /// the least cost in the heap is the least pair, unless its neighbour has merged since; only then
 /// is a search repeated.
 pub(super) fn least_first(
@@ -101,19 +105,19 @@ pub(super) fn least_first(
             PeekMut::pop(top);
             continue;
         }
+        if !cost.is_finite() {
+            break;
+        }
         if changed[b] <= searched[a] {
             step += 1;
             (changed[a], changed[b]) = (step, step);
             a = clusters.merge(a, b, joins);
             if joins.clusters() == 1 {
-                break;
+                return Ok(());
             }
         }
-        (nearest[a], searched[a]) = (clusters.nearest(a), step);
-        if !nearest[a].cost.is_finite() {
-            return Err(Error::Diverged);
-        }
+        (nearest[a], searched[a]) = (clusters.nearest_older(a), step);
         *top = entry(a, nearest[a].cost);
     }
-    Ok(())
+    Err(Error::Diverged)
 }

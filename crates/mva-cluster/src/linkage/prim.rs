@@ -1,6 +1,6 @@
 //! Single linkage of few points, by Prim's algorithm: each distance once, and nothing to set up.
 
-use mva_linalg::distance::{Kernel, Lanes, Panels, WIDTH, tile};
+use mva_linalg::distance::{Kernel, Lanes, Least, Panels, WIDTH, tile};
 use mva_linalg::simd::dispatch;
 use pulp::{Simd, WithSimd};
 
@@ -38,15 +38,14 @@ impl<K: Kernel> WithSimd for Prim<'_, K> {
             gaps[slot / WIDTH].0[slot % WIDTH] = gaps[last / WIDTH].0[last % WIDTH];
             gaps[last / WIDTH].0[last % WIDTH] = f64::INFINITY;
 
-            let (row, mut least, mut found) = (points.row(latest as usize), far, far);
+            let (row, mut least) = (points.row(latest as usize), Least::new(simd, 0));
             for (panel, gaps) in gaps[..last.div_ceil(WIDTH)].iter_mut().enumerate() {
                 let [distances] = tile(simd, kernel, [row], outside.panel(panel));
                 *gaps = gaps.min(simd, distances);
-                found = gaps.if_less(simd, least, Lanes::counting(simd, panel * WIDTH), found);
-                least = least.min(simd, *gaps);
+                least.offer(simd, *gaps);
             }
             let height;
-            (height, slot) = least.smallest_with(simd, found);
+            (height, slot) = least.finish(simd);
             // Whichever point is nearest, at this height it is in one cluster with the latest.
             joins.push(latest, objects[slot], height);
         }

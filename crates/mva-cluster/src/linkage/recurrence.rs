@@ -25,6 +25,7 @@ pub(super) enum Form {
 }
 
 impl Linkage {
+    #[inline(always)]
     pub(super) fn form(self) -> Form {
         match self {
             Self::Complete => Form::Greater,
@@ -34,6 +35,7 @@ impl Linkage {
         }
     }
 
+    #[inline(always)]
     pub(super) fn union(self, height: f64, sizes: [f64; 2]) -> Union {
         let shares = sizes.map(|size| size / (sizes[0] + sizes[1]));
         let (alpha, beta, gamma) = match self {
@@ -49,6 +51,7 @@ impl Linkage {
 }
 
 impl Union {
+    #[inline(always)]
     pub(super) fn size(&self) -> f64 {
         self.sizes[0] + self.sizes[1]
     }

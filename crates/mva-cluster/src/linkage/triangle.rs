@@ -1,39 +1,46 @@
 //! Agglomeration in a stored triangle of distances, which it overwrites.
 
-use mva_linalg::simd::{prefetch, vectorized};
+use mva_linalg::distance::{Lanes, Least, WIDTH};
+use mva_linalg::simd::{dispatch, prefetch, vectorized};
+use pulp::{Simd, WithSimd};
 
 use super::order::{Clusters, follow_chain, least_first, mutual_pairs};
+use super::square::Square;
 use super::{Joins, Linkage};
 use crate::distances::condensed;
 use crate::search::Neighbour;
-use crate::{Error, tasks};
+use crate::{Distances, Error, tasks};
 
-/// Up to this many clusters, a round costs more to set up than it saves.
-const FEW: usize = 48;
+/// Up to this many clusters, a square is faster than further rounds.
+const FEW: usize = 320;
 /// How many rows ahead a walk down a column asks for its entries.
 const AHEAD: usize = 16;
 
-/// Grows the tree from the distances between the `objects`, which may have been squared already.
+/// Grows the tree from the distances between the `objects`.
 pub(super) fn join(
     linkage: Linkage,
     mut values: Vec<f64>,
     objects: Vec<u32>,
-    is_squared: bool,
     joins: &mut Joins,
 ) -> Result<(), Error> {
-    let unit = if linkage.is_squared() && !is_squared { square(&mut values) } else { 1.0 };
     let n = objects.len();
     let rows = condensed::rows_mut(&mut values, n);
     let mut triangle = Triangle { linkage, rows, sizes: vec![1.0; n], objects };
     if linkage.is_order_free() {
         merge_in_rounds(&mut triangle, joins);
-        follow_chain(&mut OneByOne::new(triangle), joins.clusters(), joins);
+        if joins.clusters() > FEW {
+            follow_chain(&mut OneByOne::new(triangle), joins.clusters(), joins);
+        } else {
+            let square = Square::from_rows(triangle.rows.iter().map(|row| &**row), None);
+            square.join(linkage, Some(&triangle.sizes), joins)?;
+            joins.rename_last(&triangle.objects[..triangle.rows.len()]);
+        }
     } else {
-        let nearest = triangle.sweep(&[]);
-        least_first(&mut OneByOne::new(triangle), nearest, joins)?;
-    }
-    if linkage.is_squared() {
-        joins.map_heights(|squared| unit * squared.max(0.0).sqrt());
+        let search = |object| triangle.nearest_later_object(object);
+        let batches = tasks::map(4 * n * n, (0..n).step_by(64), |first| {
+            (first..n.min(first + 64)).map(search).collect::<Vec<_>>()
+        });
+        least_first(&mut OneByOne::new(triangle), batches.concat(), joins)?;
     }
     Ok(())
 }
@@ -56,20 +63,50 @@ fn merge_in_rounds(triangle: &mut Triangle<'_>, joins: &mut Joins) {
     }
 }
 
-/// Squares the distances in a unit near the largest, lest they overflow or vanish; returns the unit.
-fn square(values: &mut [f64]) -> f64 {
-    const PART: usize = 1 << 18;
-    let work = 8 * values.len();
-    // The exponent alone makes a power of two, and dividing by that rounds nothing.
-    let exponent = |value: &f64| value.to_bits() & f64::INFINITY.to_bits();
-    let largest = tasks::map(work, values.chunks(PART), |part| {
+/// The values that one task copies or squares.
+const PART: usize = 1 << 18;
+
+/// A unit near the largest distance, in which squares neither overflow nor vanish. It is a power of
+/// two, so dividing by it rounds nothing.
+pub(super) fn unit(values: &[f64]) -> f64 {
+    let largest = tasks::map(8 * values.len(), values.chunks(PART), |part| {
         vectorized(
             #[inline(always)]
-            || part.iter().map(exponent).fold(0, u64::max),
+            || {
+                let mut largest = 0;
+                for value in part {
+                    largest = largest.max(value.to_bits() & f64::INFINITY.to_bits());
+                }
+                largest
+            },
         )
     });
-    let unit = f64::from_bits(largest.into_iter().fold(0, u64::max)).max(f64::MIN_POSITIVE);
-    tasks::map(work, values.chunks_mut(PART), |part| {
+    f64::from_bits(largest.into_iter().fold(0, u64::max)).max(f64::MIN_POSITIVE)
+}
+
+/// Copies distances, or their squares in a `unit`.
+#[inline(always)]
+pub(super) fn copy(to: &mut [f64], from: &[f64], unit: Option<f64>) {
+    match unit.map(f64::recip) {
+        Some(factor) => {
+            to.iter_mut().zip(from).for_each(|(to, d)| *to = (d * factor) * (d * factor))
+        }
+        None => to.copy_from_slice(from),
+    }
+}
+
+/// A triangle to merge in: a [`copy`] of the distances.
+pub(super) fn copied(distances: &Distances, unit: Option<f64>) -> Result<Vec<f64>, Error> {
+    let mut values = condensed::zeros(distances.n())?;
+    let parts = values.chunks_mut(PART).zip(distances.condensed().chunks(PART));
+    tasks::map(8 * distances.condensed().len(), parts, |(to, from)| copy(to, from, unit));
+    Ok(values)
+}
+
+/// Squares the distances in their [`unit()`], and returns that.
+pub(super) fn square(values: &mut [f64]) -> f64 {
+    let unit = unit(values);
+    tasks::map(8 * values.len(), values.chunks_mut(PART), |part| {
         part.iter_mut().for_each(|value| *value = (*value * unit.recip()).powi(2));
     });
     unit
@@ -88,6 +125,37 @@ impl Triangle<'_> {
     #[inline(always)]
     pub(super) fn get(&self, a: usize, b: usize) -> f64 {
         self.rows[a.min(b)][a.abs_diff(b) - 1]
+    }
+
+    /// The nearest of the later clusters that are still single objects.
+    fn nearest_later_object(&self, cluster: usize) -> Neighbour {
+        let (row, sizes) = (&*self.rows[cluster], &self.sizes[cluster + 1..]);
+        match dispatch(NearestObject { row, sizes }) {
+            (f64::INFINITY, _) => Neighbour::NONE,
+            (cost, place) => Neighbour { cost, index: cluster + 1 + place },
+        }
+    }
+}
+
+struct NearestObject<'a> {
+    row: &'a [f64],
+    sizes: &'a [f64],
+}
+
+impl WithSimd for NearestObject<'_> {
+    type Output = (f64, usize);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> (f64, usize) {
+        let (one, far, mut least) =
+            (Lanes::splat(1.0), Lanes::splat(f64::INFINITY), Least::new(simd, 0));
+        for (row, sizes) in self.row.chunks(WIDTH).zip(self.sizes.chunks(WIDTH)) {
+            least.offer(
+                simd,
+                Lanes::load(sizes, 0.0).if_equal(simd, one, Lanes::load(row, 0.0), far),
+            );
+        }
+        least.finish(simd)
     }
 }
 
@@ -137,6 +205,14 @@ impl Clusters for OneByOne<'_> {
             nearest.offer(row[other - cluster - 1], other);
         }
         nearest
+    }
+
+    /// A union's pairs are its own concern, so an object need not walk down its column.
+    fn nearest_older(&mut self, cluster: usize) -> Neighbour {
+        match self.triangle.sizes[cluster] {
+            1.0 => self.triangle.nearest_later_object(cluster),
+            _ => self.nearest(cluster),
+        }
     }
 
     fn merge(&mut self, a: usize, b: usize, joins: &mut Joins) -> usize {

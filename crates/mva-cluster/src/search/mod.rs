@@ -17,7 +17,7 @@ pub(crate) use build::spatial_order;
 pub(crate) use cost::{Apart, AverageSquared, Between, Cost, Ward};
 
 /// The nearest other point or cluster.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Neighbour {
     pub(crate) cost: f64,
     pub(crate) index: usize,

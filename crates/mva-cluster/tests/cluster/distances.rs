@@ -35,6 +35,15 @@ proptest! {
     }
 
     #[test]
+    fn fractional_powers_keep_their_digits(power in 1.0..12.0f64, p in 1..30usize, seed: u64, tied: bool) {
+        let noise = blobs(20, p, seed, tied);
+        let x = Mat::from_fn(20, p, |i, j| noise[(i, j)] * 0.3f64.powi(j as i32));
+        let metric = Metric::Minkowski(power);
+        let expected = naive::condensed(&naive::square(metric, &x));
+        assert_relative(Distances::builder().metric(metric).fit(&x)?.condensed(), &expected, 1e-14);
+    }
+
+    #[test]
     fn silhouettes_are_as_defined(labels in prop::collection::vec(0..9usize, 12..100), seed: u64) {
         let x = blobs(labels.len(), 3, seed, false);
         for metric in METRICS {
@@ -73,6 +82,19 @@ fn stored_and_computed_distances_give_the_same_diagnostics_on_threads() {
 fn near_points_far_from_the_origin_keep_their_digits() {
     let x = [[1e15, -1e15], [1e15 + 0.375, -1e15 + 0.5]];
     assert_eq!(Distances::builder().fit(&x).unwrap().condensed(), [0.625]);
+}
+
+#[test]
+fn many_long_rows_are_packed_alike_from_either_layout() {
+    let x = blobs(203, 701, 2, false);
+    let rows = x.transpose().to_owned();
+    for metric in [Metric::Euclidean, Metric::Correlation] {
+        let expected = naive::condensed(&naive::square(metric, &x));
+        for x in [x.as_ref(), rows.transpose()] {
+            let found = on_threads(3, || Distances::builder().metric(metric).fit(x)).unwrap();
+            assert_relative(found.condensed(), &expected, 1e-12);
+        }
+    }
 }
 
 #[test]

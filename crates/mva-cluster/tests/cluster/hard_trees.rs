@@ -21,6 +21,16 @@ fn duplicates_a_grid_growing_gaps_and_a_hub_merge_least_pairs() {
     }
 }
 
+/// Rounds merge one pair each here, and there are too many objects for a square.
+#[test]
+fn growing_gaps_in_a_triangle_merge_least_pairs() {
+    let x = Mat::from_fn(520, 1, |i, _| 1.05f64.powi(i as i32));
+    for linkage in [Linkage::Complete, Linkage::Average] {
+        let tree = Hierarchical::builder().linkage(linkage).fit(&x).unwrap();
+        assert_minimal(&tree, naive::square(Metric::Euclidean, &x));
+    }
+}
+
 #[test]
 fn a_chain_a_million_deep_overflows_no_stack() {
     let n = 1_000_000;

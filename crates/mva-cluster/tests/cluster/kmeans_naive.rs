@@ -103,6 +103,20 @@ proptest! {
         }
     }
 
+    /// Long rows and few centres are screened along the rows.
+    #[test]
+    fn long_rows_change_nothing(n in 20..120usize, p in 32..100usize, k in 1..12usize, kind in 0..4usize, seed: u64) {
+        let x = sample(n, p, kind, seed);
+        for algorithm in &ALGORITHMS[..2] {
+            let fit = KMeans::builder(k).algorithm(*algorithm).centers(x.subrows(0, k)).fit(&x).unwrap();
+            prop_assert!(naive(&x, k, *algorithm).is_none_or(|labels| labels == fit.labels()), "{algorithm}");
+        }
+        let fit = KMeans::builder(k).restarts(2).fit(&x).unwrap();
+        assert_consistent(&x, &fit);
+        assert_no_transfer_helps(&x, &fit);
+        prop_assert_eq!(fit.predict(&x).unwrap(), fit.labels());
+    }
+
     #[test]
     fn ties_go_to_the_first_centre(p in 1..6usize, k in 1..4usize, seed: u64) {
         let (x, start) = (sample(200, p, 4, seed), Mat::from_fn(k, p, |c, _| 2.0 * c as f64 - 2.0));
@@ -161,11 +175,47 @@ fn a_huge_row_leaves_no_trace_in_the_cluster_that_it_passed_through() {
 #[test]
 fn seeding_finds_every_well_separated_group() {
     // With the longer rows, one reading of the data serves several centres.
-    for (p, k) in [(3, 10), (100, 70)] {
+    for (p, k) in [(3, 10), (45, 9), (100, 70)] {
         let (groups, noise) = (normal_matrix(k, p, 4), normal_matrix(3000, p, 5));
         let x = Mat::from_fn(3000, p, |i, j| 1e3 * groups[(i % k, j)] + noise[(i, j)]);
         let rows = KMeans::builder(k).starting_rows(&x).unwrap();
         let found: std::collections::BTreeSet<_> = rows.iter().map(|row| row % k).collect();
         assert_eq!((rows.len(), found.len()), (k, k));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded_cases(24))]
+
+    #[test]
+    fn new_rows_go_to_the_first_nearest_centre(
+        n in 1..2500usize, p in 1..90usize, k in 1..20usize, seed: u64, tied: bool, level in 0..2i32,
+    ) {
+        let (noise, level) = (crate::naive::blobs(n + k, p, seed, tied), 1e6f64.powi(level));
+        // The first variable keeps the centres distinct, and each is a cluster of its own.
+        let centres = Mat::from_fn(k, p, |c, j| level + if j == 0 { 2.0 * c as f64 } else { noise[(n + c, j)] });
+        let twice = Mat::from_fn(2 * k, p, |i, j| centres[(i % k, j)]);
+        let fit = KMeans::builder(k).centers(&centres).fit(&twice)?;
+        let x = Mat::from_fn(n, p, |i, j| level + noise[(i, j)]);
+        let nearest = |i: usize| {
+            let distance = |c: &usize| (0..p).map(|j| (x[(i, j)] - centres[(*c, j)]).powi(2)).sum::<f64>();
+            (0..k).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap()
+        };
+        let expected: Vec<usize> = (0..n).map(nearest).collect();
+        prop_assert_eq!(&fit.predict(&x)?, &expected);
+        let rows: Vec<f64> = (0..n * p).map(|cell| x[(cell / p, cell % p)]).collect();
+        let rows = mva_cluster::faer::MatRef::from_row_major_slice(&rows, n, p);
+        prop_assert_eq!(&fit.predict(rows)?, &expected);
+    }
+}
+
+#[test]
+fn a_new_row_that_has_no_distance_is_refused() {
+    let values = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e200];
+    for (p, value) in [5, 37].into_iter().flat_map(|p| values.map(|value| (p, value))) {
+        let fit = KMeans::builder(3).restarts(1).fit(&sample(60, p, 0, 3)).unwrap();
+        let mut x = sample(300, p, 0, 4);
+        x[(270, 3)] = value;
+        assert!(fit.predict(&x).unwrap_err().to_string().contains("x4"), "{value}");
     }
 }

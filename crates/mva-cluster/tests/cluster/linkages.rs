@@ -59,6 +59,30 @@ proptest! {
     }
 }
 
+/// Past 512 objects the square gives way to centres, or to a triangle that ends in a square.
+#[test]
+fn every_merge_of_many_objects_is_a_least_pair() {
+    for (n, p, tied) in [(515, 3, true), (530, 33, false)] {
+        let x = blobs(n, p, 5, tied);
+        let d = naive::square(Metric::Euclidean, &x);
+        let given = Distances::from_condensed(naive::condensed(&d)).unwrap();
+        for linkage in AGGLOMERATIVE {
+            let builder = Hierarchical::builder().linkage(linkage);
+            assert_minimal(&builder.fit(&x).unwrap(), d.clone());
+            assert_minimal(&builder.fit(&given).unwrap(), d.clone());
+        }
+    }
+}
+
+#[test]
+fn a_recurrence_that_overflows_is_refused_at_any_size() {
+    let linkage = Linkage::LanceWilliams { alpha: [1e300, 1e300], beta: 0.0, gamma: -1e299 };
+    for n in [20, 520] {
+        let fit = Hierarchical::builder().linkage(linkage).fit(&blobs(n, 2, 1, false));
+        assert_eq!(fit.unwrap_err(), mva_cluster::Error::Diverged);
+    }
+}
+
 /// Over 4,096 points the tree of boxes has three levels, and work is shared among threads.
 #[test]
 fn the_routes_with_and_without_a_matrix_agree() {

@@ -160,3 +160,47 @@ impl Lanes {
         (smallest, holders.smallest(simd) as i64 as usize)
     }
 }
+
+/// The least of a run of panels, and the first index that has it.
+#[derive(Clone, Copy, Debug)]
+pub struct Least {
+    values: Lanes,
+    found: Lanes,
+    next: Lanes,
+}
+
+impl Least {
+    /// Indices are counted from here, so that the low bits hold them and need no conversion.
+    const ORIGIN: f64 = (1u64 << 52) as f64;
+
+    /// Starts before the panel whose first index is `first`.
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, first: usize) -> Self {
+        let next = Lanes::counting(simd, first).add(simd, Lanes::splat(Self::ORIGIN));
+        Self { values: Lanes::splat(f64::INFINITY), found: next, next }
+    }
+
+    /// Takes the next panel.
+    #[inline(always)]
+    pub fn offer<S: Simd>(&mut self, simd: S, values: Lanes) {
+        self.found = values.if_less(simd, self.values, self.next, self.found);
+        self.values = values.min(simd, self.values);
+        self.next = self.next.add(simd, Lanes::splat(WIDTH as f64));
+    }
+
+    /// The least value and its index.
+    #[inline(always)]
+    pub fn finish<S: Simd>(self, simd: S) -> (f64, usize) {
+        // A second reduction would double the wait, and only a tie needs it.
+        let (least, mut holders) = (self.values.smallest(simd), 0u16);
+        for lane in 0..WIDTH {
+            holders |= u16::from(self.values.0[lane] == least) << lane;
+        }
+        let mut first = self.found.0[holders.trailing_zeros() as usize % WIDTH];
+        if !holders.is_power_of_two() {
+            let (least, far) = (Lanes::splat(least), Lanes::splat(f64::MAX));
+            first = self.values.if_equal(simd, least, self.found, far).smallest(simd);
+        }
+        (least, first.to_bits() as u32 as usize)
+    }
+}

@@ -10,7 +10,9 @@
 mod lanes;
 mod panels;
 mod tile;
+mod transpose;
 
-pub use lanes::{Lanes, WIDTH};
+pub use lanes::{Lanes, Least, WIDTH};
 pub use panels::Panels;
 pub use tile::{Chebyshev, Kernel, Manhattan, Squared, gaps, tile, tile_with};
+pub use transpose::transposed;

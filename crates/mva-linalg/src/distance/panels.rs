@@ -1,8 +1,10 @@
 //! Points laid out for the tile.
 
 use faer::MatRef;
+use rayon::prelude::*;
 
 use super::{Lanes, WIDTH};
+use crate::threads_for;
 
 /// Points in panels of [`WIDTH`]. A panel holds one [`Lanes`] for each variable.
 ///
@@ -23,20 +25,24 @@ impl Panels {
     /// Packs the rows of a matrix.
     pub fn from_rows(rows: MatRef<'_, f64>) -> Self {
         let (n, p) = rows.shape();
-        let mut lanes = Vec::with_capacity(n.div_ceil(WIDTH) * p);
-        for first in (0..n).step_by(WIDTH) {
-            let block = rows.subrows(first, WIDTH.min(n - first));
-            if block.nrows() < WIDTH {
-                lanes.resize(lanes.len() + p, Lanes::splat(f64::INFINITY));
-                for (i, row) in block.row_iter().enumerate() {
-                    let last = lanes[first / WIDTH * p..].iter_mut();
-                    last.zip(row.iter()).for_each(|(lanes, value)| lanes.0[i] = *value);
-                }
-            } else if let Some(block) = block.try_as_col_major() {
-                lanes.extend((0..p).map(|j| Lanes::load(block.col(j).as_slice(), f64::INFINITY)));
-            } else {
-                lanes.extend((0..p).map(|j| Lanes(std::array::from_fn(|i| block[(i, j)]))));
+        let pack = |first: usize, j: usize| {
+            let column = rows.col(j).subrows(first, WIDTH);
+            match column.try_as_col_major() {
+                Some(column) => Lanes::load(column.as_slice(), f64::INFINITY),
+                None => Lanes(std::array::from_fn(|i| column[i])),
             }
+        };
+        let (whole, mut lanes) = (n / WIDTH, Vec::with_capacity(n.div_ceil(WIDTH) * p));
+        if threads_for(16 * n * p) > 1 {
+            let cells = (0..whole * p).into_par_iter().with_min_len(1024);
+            lanes.par_extend(cells.map(|cell| pack(cell / p * WIDTH, cell % p)));
+        } else {
+            (0..whole).for_each(|panel| lanes.extend((0..p).map(|j| pack(panel * WIDTH, j))));
+        }
+        lanes.resize(n.div_ceil(WIDTH) * p, Lanes::splat(f64::INFINITY));
+        for (lanes, column) in lanes[whole * p..].iter_mut().zip(rows.col_iter()) {
+            let rest = column.get(whole * WIDTH..);
+            (0..n % WIDTH).for_each(|i| lanes.0[i] = rest[i]);
         }
         Self { lanes, n, p }
     }

@@ -68,7 +68,11 @@ pub fn tile_with<S: Simd, K: Kernel, const R: usize>(
     panel: &[Lanes],
 ) -> [Lanes; R] {
     // Narrow instruction sets take the panel in strips, so that the totals stay in registers.
-    let strip = if R > 2 { 2 } else { Lanes::vectors::<S>().min(4) };
+    let strip = match R {
+        ..=2 => Lanes::vectors::<S>().min(4),
+        5.. if S::REGISTER_COUNT < 32 => 1,
+        _ => 2,
+    };
     let mut distances = [Lanes::splat(0.0); R];
     for part in 0..Lanes::vectors::<S>() / strip {
         let first = part * strip;
