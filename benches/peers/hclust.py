@@ -35,7 +35,8 @@ def scipy_distances(case: Case) -> Answer:
 
 def numpy_correlation(case: Case) -> Answer:
     x = case.matrix()
-    return {"first": thinned(1 - case.time(lambda: np.corrcoef(x))[0, 1:])}
+    correlations = np.asarray(case.time(lambda: np.corrcoef(x)))
+    return {"first": thinned(1 - correlations[0, 1:])}
 
 
 def sklearn_distances(case: Case) -> Answer:
