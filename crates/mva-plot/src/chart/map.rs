@@ -130,6 +130,12 @@ impl<'a> Flat<'a> {
         self.pair.map(|dimension| self.layer.coordinates[(row, dimension)])
     }
 
+    fn mean(&self) -> Point {
+        let mut all = Spread::default();
+        (0..self.count()).for_each(|row| all.push(self.point(row)));
+        all.mean
+    }
+
     fn extent(&self) -> impl Iterator<Item = Point> {
         let points = (0..self.count()).map(|row| self.point(row));
         points.chain(self.ellipses.iter().flat_map(Spread::ellipse))
@@ -198,7 +204,7 @@ impl Sheet<'_> {
                 let all = text::count(flat.count());
                 self.canvas.note(format!("Of {all} points, the {most} outermost are named."));
             }
-            let [x, y] = if is_rows { panel.area.centre() } else { origin };
+            let [x, y] = if is_rows { panel.at(flat.mean()) } else { origin };
             let outermost =
                 largest(flat.count(), most, |row| (at(row)[0] - x).hypot(at(row)[1] - y));
             let name = |row| label(names.get(row).into_owned(), at(row), radius, font);
