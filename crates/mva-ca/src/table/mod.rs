@@ -24,6 +24,7 @@ pub struct Contingency<'a> {
     pub(crate) totals: Margins,
     pub(crate) inertias: Margins,
     test: ChiSquaredTest,
+    titles: Option<[String; 2]>,
     warnings: Vec<Warning>,
 }
 
@@ -79,6 +80,7 @@ impl<'a> Contingency<'a> {
             }
             counts[(i as usize, j as usize)] += value;
         }
+        let titles = rows.title().zip(columns.title()).map(|(a, b)| [a.into(), b.into()]);
         let data =
             Data::from(&counts).with_labels(rows.names())?.with_variables(columns.names())?;
         let (totals, rows, columns) =
@@ -86,7 +88,7 @@ impl<'a> Contingency<'a> {
         let draft =
             Draft { counts: Counts::Owned(counts), rows, columns, totals, warnings: Vec::new() };
         // Weighted records may be the cells of a table in long form, totals and all.
-        draft.finish(weights.is_some())
+        Ok(Self { titles, ..draft.finish(weights.is_some())? })
     }
 
     /// The counts that are analysed.
@@ -107,6 +109,11 @@ impl<'a> Contingency<'a> {
     /// The names of the columns.
     pub fn column_names(&self) -> Names {
         self.columns.names()
+    }
+
+    /// What the rows and the columns are, if both crossed [`Classes`] had a title.
+    pub fn titles(&self) -> Option<[&str; 2]> {
+        self.titles.as_ref().map(|titles| titles.each_ref().map(String::as_str))
     }
 
     /// The total of each row.
@@ -191,7 +198,7 @@ impl<'a> Draft<'a> {
         if let Some((cells, least)) = totals.small_expected() {
             warnings.push(Warning::SmallExpected { cells, of: rows.len() * columns.len(), least });
         }
-        Ok(Contingency { counts, rows, columns, totals, inertias, test, warnings })
+        Ok(Contingency { counts, rows, columns, totals, inertias, test, titles: None, warnings })
     }
 
     fn remove_empty(&mut self) -> Result<(), Error> {

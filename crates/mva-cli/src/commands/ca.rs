@@ -58,6 +58,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let supplementary = split.as_ref().map(|split| split.place(&ca)).transpose()?;
 
     let mut summary = ca.summary();
+    if let Some([rows, columns]) = whole.titles() {
+        summary = summary.note(format!("Rows: {rows}; columns: {columns}"));
+    }
     let mut matrices = Vec::new();
     if args.tables {
         summary = summary.append(table.cell_summary());

@@ -101,6 +101,29 @@ fn a_refused_call_writes_nothing() {
 }
 
 #[test]
+fn crossed_columns_are_named_in_the_report_and_its_pictures() {
+    let scratch = Scratch::new();
+    let call = "ca {data}/haireye.csv --cross Hair,Eye --weight Freq --plots out";
+    assert!(scratch.mva(call).text().contains("Rows: Hair; columns: Eye"));
+    for name in ["map", "map-rows", "map-columns"] {
+        let svg = scratch.read(&format!("out/{name}.svg"));
+        assert!(svg.contains("Rows: Hair") && svg.contains("Columns: Eye"), "{name}");
+    }
+    assert!(scratch.read("out/mosaic.svg").contains("Hair"));
+}
+
+#[test]
+fn the_rows_named_in_a_skewed_cloud_are_those_far_from_its_mean() {
+    let crowd = (0..100).map(|i| format!("near{i},{},{}\n", i % 10, i / 10));
+    let tail = (0..10).map(|i| format!("far{i},{},{}\n", 40 + 8 * i, 30 + 35 * (i % 2)));
+    let text: String = ["name,a,b\n".into()].into_iter().chain(crowd).chain(tail).collect();
+    let scratch = Scratch::new();
+    scratch.mva("pca - --label name --no-standardize --plots out").stdin(text).exits(0);
+    let svg = scratch.read("out/scores.svg");
+    assert_eq!((svg.matches("far").count(), svg.matches("near").count()), (10, 0));
+}
+
+#[test]
 fn column_names_head_the_legend_and_the_axis_of_times() {
     let long = "profile {data}/orthodont.csv --subject Subject --time age --value distance";
     let calls = [

@@ -25,11 +25,12 @@ pub enum Principal {
 }
 
 /// The symmetric map, both asymmetric maps, the inertias, and the mosaic of the fitted table.
+/// The table's [`titles`](Contingency::titles) name the rows and the columns.
 pub fn pictures<'a>(ca: &'a Ca, table: &'a Contingency<'_>) -> Plot<'a, Vec<Picture>> {
     Plot::new(|view| {
-        let mut pictures = vec![draw_map(ca, Principal::Both, [None; 2], view)?, mosaic(table)?];
-        pictures.push(draw_map(ca, Principal::Rows, [None; 2], view)?);
-        pictures.push(draw_map(ca, Principal::Columns, [None; 2], view)?);
+        let map = |principal| draw_map(ca, principal, table.titles(), [None; 2], view);
+        let mut pictures = vec![map(Principal::Both)?, mosaic(table)?];
+        pictures.extend([map(Principal::Rows)?, map(Principal::Columns)?]);
         let total = ca.total_inertia();
         pictures.extend(inertias("Principal inertia", ca.principal_inertias(), total, ""));
         Ok(pictures)
@@ -38,7 +39,7 @@ pub fn pictures<'a>(ca: &'a Ca, table: &'a Contingency<'_>) -> Plot<'a, Vec<Pict
 
 /// The rows and columns on one map.
 pub fn map(ca: &Ca, principal: Principal) -> Plot<'_> {
-    Plot::new(move |view| draw_map(ca, principal, [None; 2], view))
+    Plot::new(move |view| draw_map(ca, principal, None, [None; 2], view))
 }
 
 /// The symmetric map with rows or columns that took no part in finding its axes.
@@ -48,7 +49,7 @@ pub fn supplementary_map<'a>(
     columns: Option<&'a Points>,
 ) -> Plot<'a> {
     Plot::new(move |view| {
-        let picture = draw_map(ca, Principal::Both, [rows, columns], view)?;
+        let picture = draw_map(ca, Principal::Both, None, [rows, columns], view)?;
         Ok(Picture { name: "map-supplementary".into(), ..picture })
     })
 }
@@ -92,6 +93,7 @@ fn inertias(measure: &str, eigenvalues: &[f64], total: f64, note: &str) -> Optio
 fn draw_map(
     ca: &Ca,
     principal: Principal,
+    titles: Option<[&str; 2]>,
     supplementary: [Option<&Points>; 2],
     view: &View,
 ) -> Result<Picture, Error> {
@@ -120,7 +122,10 @@ fn draw_map(
     });
     let more = supplementary.map(|points| points.map(|p| (p.coordinates().to_owned(), p.names())));
     let sets: Vec<_> = sides.into_iter().map(Some).chain(more).collect();
-    let legends = ["Rows", "Columns", "Supplementary rows", "Supplementary columns"];
+    let [rows, columns] = titles.map_or(["Rows".into(), "Columns".into()], |[rows, columns]| {
+        [format!("Rows: {rows}"), format!("Columns: {columns}")]
+    });
+    let legends = [rows.as_str(), &columns, "Supplementary rows", "Supplementary columns"];
     let layer = |set: usize| {
         let (coordinates, names) = sets[set].as_ref()?;
         let kind = Kind::Marked(Marker::of_class(set).sized(4.0), Some(legends[set]));

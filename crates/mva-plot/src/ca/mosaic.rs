@@ -95,6 +95,10 @@ pub fn mosaic(table: &Contingency<'_>) -> Result<Picture, Error> {
         "The area of a tile is its count. Blue tiles hold more than independence predicts, and \
          orange ones fewer. The grey band is the average profile.",
     );
+    if let Some([rows, columns]) = table.titles() {
+        let (rows, columns) = (text::name(rows), text::name(columns));
+        canvas.note(format!("Bands: {rows}. Tiles: {columns}."));
+    }
     if rows.len() < row_of.len() || columns.len() < column_of.len() {
         canvas.note("The lightest categories are pooled.");
     }
