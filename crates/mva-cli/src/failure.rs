@@ -57,7 +57,7 @@ fn hint(error: &mva_io::Error) -> Option<&'static str> {
         Encoding { .. } => "name its encoding with --encoding, such as windows-1252 or gbk",
         AmbiguousHeader { .. } => "say which with --header or --no-header",
         AmbiguousNumber { .. } => "say which with --decimal point or --decimal comma",
-        NotANumber { .. } => "correct it, or declare it missing with --na",
+        NotANumber { .. } => "correct it, declare it missing with --na, or --exclude the column",
         Ragged { .. } => "if the table was misjudged, give --delimiter or --skip",
         _ => return None,
     })

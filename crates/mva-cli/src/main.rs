@@ -36,7 +36,12 @@ fn parse() -> Cli {
         all.build();
     }
     let mut matches = all.get_matches_mut();
-    Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.format(&mut all).exit())
+    // An error shows the usage of the command that was called.
+    let (mut called, mut rest) = (&mut all, &matches);
+    while let Some((name, own)) = rest.subcommand() {
+        (called, rest) = (called.find_subcommand_mut(name).expect("it was matched"), own);
+    }
+    Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.format(called).exit())
 }
 
 /// glibc gives freed memory back to the system, to be faulted in again for the next batch, unless

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mva_core::Names;
-use mva_core::faer::MatRef;
+use mva_core::faer::{ColRef, MatRef};
 use mva_io::{Batch, Source};
 
 /// The rows that are looked at to see whether a column numbers them.
@@ -17,7 +17,7 @@ pub(super) struct Account {
     pub(super) first_dropped: Vec<String>,
     /// The missing cells of the dropped rows, by column.
     pub(super) gaps: BTreeMap<usize, usize>,
-    /// The variables that look like row numbers.
+    /// The variables that look like row numbers or identifiers.
     pub(super) counters: Vec<String>,
 }
 
@@ -27,21 +27,7 @@ impl Account {
 
     pub(super) fn new(batch: &Batch, variables: &Names, dropped: usize) -> Self {
         let values = batch.numbers().subrows(0, batch.n().min(COUNTED_ROWS));
-        let is_counter = |&j: &usize| {
-            let steps = || (1..values.nrows()).map(|i| values[(i, j)] - values[(i - 1, j)]);
-            let is_named_so = || {
-                let name = variables.get(j).to_lowercase();
-                let last =
-                    name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
-                let words =
-                    ["id", "no", "nr", "index", "row", "obs", "case", "subject", "序号", "编号"];
-                last.is_none_or(|word| words.contains(&word))
-            };
-            values.nrows() >= 4
-                && steps().all(|step| step >= 1.0 && step.fract() == 0.0)
-                && (is_named_so()
-                    || [0.0, 1.0].contains(&values[(0, j)]) && steps().all(|s| s == 1.0))
-        };
+        let is_counter = |&j: &usize| is_identifier(&variables.get(j), values.col(j));
         let counters =
             (0..values.ncols()).filter(is_counter).map(|j| variables.get(j).into_owned());
         Self { rows: batch.n(), dropped, counters: counters.collect(), ..Self::default() }
@@ -76,8 +62,33 @@ impl Account {
 
     pub(super) fn row_numbers(&self) -> impl Iterator<Item = String> {
         self.counters.iter().take(Self::NAMED).map(|name| {
-            format!("\"{name}\" looks like a row number, but is used as a variable; --label or --exclude leaves it out")
+            format!("\"{name}\" looks like a row number or an identifier, but is used as a variable; --label or --exclude leaves it out")
         })
+    }
+}
+
+/// Whether a column tells the rows apart, and measures nothing. The less its name says so, the more
+/// its values must: "no" and "case" also head counts, and an index may be a measurement.
+fn is_identifier(name: &str, values: ColRef<'_, f64>) -> bool {
+    let n = values.nrows();
+    if n < 4 || values.iter().any(|value| value.fract() != 0.0) {
+        return false;
+    }
+    let steps = || (1..n).map(|i| values[i] - values[i - 1]);
+    let counts_up = [0.0, 1.0].contains(&values[0]) && steps().all(|step| step == 1.0);
+    let rises = steps().all(|step| step >= 1.0);
+    let starts_again = (1..n).all(|i| values[i] == values[i - 1] + 1.0 || values[i] == values[0])
+        && 2 * steps().filter(|&step| step == 1.0).count() > n;
+
+    let ends_in_id = name.strip_suffix("ID").or(name.strip_suffix("Id"));
+    let is_camel_case = ends_in_id.is_some_and(|stem| stem.ends_with(char::is_lowercase));
+    let name = name.to_lowercase();
+    match name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()) {
+        Some("id" | "序号" | "编号") => true,
+        Some("no" | "nr" | "index" | "row" | "obs" | "case" | "subject") | None => {
+            rises || starts_again
+        }
+        _ => is_camel_case || counts_up,
     }
 }
 

@@ -6,6 +6,7 @@ mod given;
 mod plan;
 mod rows;
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -419,9 +420,10 @@ impl Input {
         let used = self.used();
         let what = if self.kind() == InputKind::Distances { "Objects" } else { "Variables" };
         notes.push(format!("{what}: {}", listing(used.iter(), used.len(), LISTED)));
-        if !self.left_out.is_empty() {
-            let columns = self.left_out.iter().map(|(name, why)| format!("{name} ({why})"));
-            notes.push(format!("Left out: {}", listing(columns, self.left_out.len(), LISTED)));
+        let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+        self.left_out.iter().for_each(|(name, why)| by_reason.entry(why).or_default().push(name));
+        for (why, names) in by_reason {
+            notes.push(format!("Left out: {} ({why})", listing(names.iter(), names.len(), LISTED)));
         }
         notes
     }

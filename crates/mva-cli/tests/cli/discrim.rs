@@ -50,6 +50,14 @@ fn saved_models_and_moments_give_the_same_results() {
 }
 
 #[test]
+fn stepwise_says_that_validation_repeats_the_selection() {
+    let says = |cv| {
+        mva(&format!("stepwise pima.csv --group type --cv {cv}")).text().contains("repeats the")
+    };
+    assert!(says("loo") && says("5") && !says("none"));
+}
+
+#[test]
 fn stepwise_reports_its_steps_and_a_block_test() {
     let result = mva("stepwise pima.csv --group type --block bp,skin --holdout 0.25").json();
     assert_eq!(result["selected"], json!(["glu", "age", "ped", "bmi"]));

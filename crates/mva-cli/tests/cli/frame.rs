@@ -59,6 +59,37 @@ fn doubtful_columns_get_a_warning() {
 }
 
 #[test]
+fn identifiers_get_a_warning_in_any_order() {
+    let is_doubted = |name: &str, values: [f64; 6]| {
+        let text = values.iter().fold(format!("{name},a\n"), |all, x| format!("{all}{x},0.5\n"));
+        mva("moments -").stdin(text).json()["warnings"].to_string().contains("identifier")
+    };
+    let unordered = [1017.0, 1002.0, 61.0, 1002.0, 930.0, 4.0];
+    for name in ["ID", "patient_id", "PatientID", "customerId", "编号"] {
+        assert!(is_doubted(name, unordered), "{name}");
+    }
+    for name in ["No", "case", "heat index", "LIPID", "acid"] {
+        assert!(!is_doubted(name, unordered), "{name}");
+    }
+    let within_groups = [1.0, 2.0, 3.0, 1.0, 2.0, 3.0];
+    assert!(is_doubted("index", within_groups));
+    assert!(!is_doubted("dose", within_groups));
+    assert!(!is_doubted("ID", [1.5, 2.0, 3.0, 1.0, 2.0, 3.0]));
+}
+
+#[test]
+fn columns_left_out_for_one_reason_share_a_line() {
+    let report = mva("moments crabs.csv --exclude FL,RW").text();
+    assert!(report.contains("Left out: FL, RW (not chosen)\nLeft out: sp, sex (not numeric)\n"));
+}
+
+#[test]
+fn a_useless_option_shows_the_usage_of_its_command() {
+    mva("hclust iris.csv --group Species").rejects_usage(&["no use", "Usage: mva hclust"]);
+    mva("test box-m iris.csv --rows").rejects_usage(&["no use", "Usage: mva test box-m"]);
+}
+
+#[test]
 fn a_doubt_names_the_option_that_settles_it() {
     for (text, option, answer) in [
         (b"2001,2002\n1,2\n3,4\n5,7\n".as_slice(), "--no-header", "--header"),

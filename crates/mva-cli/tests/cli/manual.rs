@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::helpers::{Scratch, mva};
+use crate::helpers::{Scratch, mva, sample};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -19,6 +19,13 @@ fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
     let paths = files_in("docs", "md").into_iter().chain([Path::new(ROOT).join("README.md")]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+}
+
+fn copy_samples(folder: &Path) {
+    fs::create_dir_all(folder).unwrap();
+    for sample in files_in("tests/data", "csv") {
+        fs::copy(&sample, folder.join(sample.file_name().unwrap())).unwrap();
+    }
 }
 
 /// Runs `mva … | mva …`, and gives the last standard output.
@@ -35,11 +42,7 @@ fn commands_run_and_print_what_is_shown() {
     let mut commands = 0;
     for (path, page) in pages() {
         let scratch = Scratch::new();
-        let data = scratch.path().join("tests/data");
-        fs::create_dir_all(&data).unwrap();
-        for sample in files_in("tests/data", "csv") {
-            fs::copy(&sample, data.join(sample.file_name().unwrap())).unwrap();
-        }
+        copy_samples(&scratch.path().join("tests/data"));
         let blocks = page.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next());
         let mut output = Vec::new().into_iter();
         for line in blocks.flat_map(str::lines) {
@@ -65,12 +68,21 @@ fn every_page_with_rust_in_it_is_a_doc_test() {
 }
 
 #[test]
-fn the_help_of_every_command_has_an_example() {
+fn the_help_of_every_command_has_an_example_that_runs() {
+    let scratch = Scratch::new();
+    copy_samples(scratch.path());
     let (mut waiting, mut seen) = (vec![String::new()], 0);
     while let Some(command) = waiting.pop() {
         let help = mva(&format!("{command} --help")).text();
         let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
         assert!(examples.contains(&format!("mva{command} ")), "no example for mva{command}");
+        // These stand for the reader's own files.
+        for name in ["scores", "january", "february", "old", "new"] {
+            scratch.write(&format!("{name}.csv"), sample("iris.csv").replace("Species", "Class"));
+        }
+        for example in examples.lines().map(str::trim).filter(|line| line.starts_with("mva ")) {
+            run(&scratch, example);
+        }
         let list = help.lines().skip_while(|line| *line != "Commands:").skip(1);
         let names = list.map_while(|line| line.strip_prefix("  ")?.split(' ').next());
         let names = names.filter(|name| !matches!(*name, "" | "help"));

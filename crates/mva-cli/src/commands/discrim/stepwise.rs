@@ -7,6 +7,7 @@ use mva::{Data, Names};
 
 use super::assess::assess;
 use super::{Shared, fit, lda, with_settings};
+use crate::options::InputKind;
 use crate::output::{Model, PerRow};
 use crate::values::proportion;
 
@@ -69,6 +70,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     )?;
 
     let mut summary = model.summary();
+    if args.shared.scheme().is_some() && input.kind() == InputKind::Data {
+        summary = summary.note("Validation repeats the selection without the rows that it tests");
+    }
     let mut block = None;
     if !args.block.is_empty() {
         let moments = moments.context("--block needs more rows than variables")?;
