@@ -5,6 +5,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use crate::{DataError, Names};
 
@@ -28,16 +29,36 @@ pub struct Classes {
 impl Classes {
     /// Takes one label per row.
     pub fn new<T: Display + Eq + Hash>(labels: impl IntoIterator<Item = T>) -> Self {
-        let mut seen = HashMap::default();
-        let mut names = Vec::new();
-        let codes = labels.into_iter().map(|label| {
-            *seen.entry(label).or_insert_with_key(|label| {
-                names.push(label.to_string());
-                (names.len() - 1) as u32
-            })
-        });
-        let codes = codes.collect();
+        let mut coder = Coder::default();
+        let codes = labels.into_iter().map(|label| coder.code(label)).collect();
+        let names = coder.distinct().map(|label| label.to_string()).collect();
         Self::sorted(names, codes)
+    }
+
+    /// The same on all threads: each part has codes of its own, which are then translated.
+    fn of_slice<T: Display + Eq + Hash + Sync>(labels: &[T]) -> Self {
+        const PART: usize = 1 << 15;
+        if labels.len() < 4 * PART {
+            return Self::new(labels);
+        }
+        let mut codes = vec![0; labels.len()];
+        let encode = |(codes, labels): (&mut [u32], _)| {
+            let mut coder = Coder::<&T>::default();
+            codes
+                .iter_mut()
+                .zip::<&[T]>(labels)
+                .for_each(|(code, label)| *code = coder.code(label));
+            coder.distinct().collect::<Vec<_>>()
+        };
+        let parts: Vec<_> =
+            codes.par_chunks_mut(PART).zip(labels.par_chunks(PART)).map(encode).collect();
+        let all = Self::new(parts.iter().flatten());
+        let mut rest = all.codes();
+        let tables: Vec<_> = parts.iter().filter_map(|part| rest.split_off(..part.len())).collect();
+        codes.par_chunks_mut(PART).zip(tables).for_each(|(codes, table)| {
+            codes.iter_mut().for_each(|code| *code = table[*code as usize]);
+        });
+        Self { codes: Arc::new(codes), ..all }
     }
 
     /// Takes each row's index into the distinct `names`, which may come in any order.
@@ -114,26 +135,60 @@ impl Classes {
     }
 }
 
+/// Numbers labels in the order in which they first appear.
+struct Coder<T>(HashMap<T, u32>);
+
+impl<T> Default for Coder<T> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}
+
+impl<T: Eq + Hash> Coder<T> {
+    fn code(&mut self, label: T) -> u32 {
+        let next = self.0.len() as u32;
+        *self.0.entry(label).or_insert(next)
+    }
+
+    fn distinct(self) -> impl Iterator<Item = T> {
+        let mut labels: Vec<_> = self.0.into_iter().collect();
+        labels.sort_unstable_by_key(|&(_, code)| code);
+        labels.into_iter().map(|(label, _)| label)
+    }
+}
+
 impl From<&Classes> for Classes {
     fn from(classes: &Classes) -> Self {
         classes.clone()
     }
 }
 
-impl<T: Display + Eq + Hash> From<&[T]> for Classes {
+impl<T: Display + Eq + Hash + Sync> From<&[T]> for Classes {
     fn from(labels: &[T]) -> Self {
-        Self::new(labels)
+        Self::of_slice(labels)
     }
 }
 
-impl<T: Display + Eq + Hash> From<&Vec<T>> for Classes {
+impl<T: Display + Eq + Hash + Sync> From<&Vec<T>> for Classes {
     fn from(labels: &Vec<T>) -> Self {
-        Self::new(labels)
+        Self::of_slice(labels)
     }
 }
 
 impl<T: Display + Eq + Hash, const N: usize> From<&[T; N]> for Classes {
     fn from(labels: &[T; N]) -> Self {
         Self::new(labels)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_slice_is_coded_as_one_pass_would() {
+        // Later parts meet the classes in another order, and bring new ones.
+        let labels: Vec<usize> = (0..150_001).map(|i| 40 - i * i % 7 - i / 9000).collect();
+        assert_eq!(Classes::from(&labels), Classes::new(&labels));
     }
 }
