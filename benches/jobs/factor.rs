@@ -157,7 +157,7 @@ fn scores(case: &mut Case) -> Result<()> {
 
 fn kmo(case: &mut Case) -> Result<()> {
     let given = correlations(case, "--method pc --rotation none")?;
-    let adequacy = case.time(|| Adequacy::of(&given))?;
+    let adequacy = case.time(|| Adequacy::new(&given))?;
     case.agree("kmo", adequacy.item_kmo, 1e-9);
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use mva_core::Summary;
 use mva_core::faer::Mat;
-use mva_core::summary::{Format, Table, number};
+use mva_core::summary::{Format, Table, cumulative, number};
 use mva_stats::ChiSquaredTest;
 
 use crate::points::share;
@@ -12,13 +12,6 @@ use crate::{Ca, Contingency, Mca, Points};
 
 fn dimensions(count: usize) -> impl Iterator<Item = String> + Clone {
     (1..=count).map(|k| format!("Dim{k}"))
-}
-
-fn cumulative(shares: &[f64]) -> impl Iterator<Item = f64> {
-    shares.iter().scan(0.0, |sum, share| {
-        *sum += share;
-        Some(*sum)
-    })
 }
 
 fn size_note(rows: usize, columns: usize, total: f64, inertia: f64) -> String {
@@ -66,7 +59,7 @@ impl Ca {
             .column("Singular value", Format::Number, inertias.iter().map(|v| v.sqrt()))
             .column("Inertia", Format::Number, inertias.iter().copied())
             .column("Share", Format::Percent, shares.iter().copied())
-            .column("Cumulative", Format::Percent, cumulative(&shares));
+            .column("Cumulative", Format::Percent, cumulative(shares.iter().copied()));
         Summary::new("Correspondence analysis")
             .note(size_note(self.n(), self.variables.len(), self.total, self.total_inertia))
             .table(test_table(self.test))
@@ -85,7 +78,7 @@ impl Mca {
             .column("Indicator", Format::Number, self.principal_inertias().iter().copied())
             .column("Adjusted", Format::Number, self.adjusted_inertias())
             .column("Share", Format::Percent, shares.iter().copied())
-            .column("Cumulative", Format::Percent, cumulative(&shares))
+            .column("Cumulative", Format::Percent, cumulative(shares.iter().copied()))
             .note(format!(
                 "Shares are Greenacre's, of the adjusted total {}. Only inertias above 1/{} are adjusted.",
                 number(self.adjusted_total_inertia),

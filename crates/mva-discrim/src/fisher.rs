@@ -1,7 +1,7 @@
 //! Fisher's discriminant functions.
 
 use faer::{Mat, MatRef};
-use mva_stats::ChiSquaredTest;
+use mva_stats::{ChiSquaredTest, count_for_share};
 
 use crate::Error;
 use crate::geometry::Pooled;
@@ -39,20 +39,12 @@ impl Dimensions {
         let wanted = match self {
             Self::First(count) => count,
             Self::Share(share) if share < 1.0 => {
-                let goal = share * eigenvalues.iter().sum::<f64>() * (1.0 - 1e-12);
-                1 + running_sums(eigenvalues).take_while(|&sum| sum < goal).count()
+                count_for_share(eigenvalues, eigenvalues.iter().sum(), share)
             }
             Self::Share(_) | Self::All => usize::MAX,
         };
         wanted.min(eigenvalues.len())
     }
-}
-
-pub(crate) fn running_sums(values: &[f64]) -> impl Iterator<Item = f64> {
-    values.iter().scan(0.0, |sum, value| {
-        *sum += value;
-        Some(*sum)
-    })
 }
 
 /// The s linear functions that best separate the classes: at most the lesser of p and g − 1.

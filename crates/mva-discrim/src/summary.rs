@@ -4,10 +4,9 @@ use std::fmt;
 
 use faer::{Mat, MatRef};
 use mva_core::Summary;
-use mva_core::summary::{Format, Table, counted, number};
+use mva_core::summary::{Format, Table, counted, cumulative, number};
 use mva_stats::FTest;
 
-use crate::fisher::running_sums;
 use crate::{
     Action, AdditionalInformation, Classifier, Direction, ErrorRates, Lda, LinearFunction, Qda,
     Rule, Stepwise, Validation,
@@ -86,7 +85,7 @@ impl Lda {
         let mut functions = Table::new("Fisher functions", names())
             .column("Eigenvalue", Format::Number, fisher.eigenvalues.iter().copied())
             .column("Share", Format::Percent, fisher.proportions.iter().copied())
-            .column("Cumulative", Format::Percent, running_sums(&fisher.proportions))
+            .column("Cumulative", Format::Percent, cumulative(fisher.proportions.iter().copied()))
             .column("Canonical r", Format::Fixed(4), fisher.canonical_correlations.iter().copied());
         if with_tests && !fisher.tests.is_empty() {
             let tests = || fisher.tests.iter();

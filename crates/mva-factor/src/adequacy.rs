@@ -24,17 +24,17 @@ pub struct Adequacy {
 
 impl Adequacy {
     /// The measures for a covariance or correlation matrix, without fitting any factors.
-    pub fn of(given: &Covariance) -> Result<Self, Error> {
+    pub fn new(given: &Covariance) -> Result<Self, Error> {
         if given.p() < 2 {
             return Err(Error::TooFewVariables { p: given.p() });
         }
         let sample = Sample::of_covariance(given)?;
         let (inverse, log_determinant) =
             invert(&sample)?.map_err(|cause| Error::NoAdequacy { cause })?;
-        Self::new(sample.correlations.as_ref(), inverse.as_ref(), log_determinant, sample.n)
+        Self::of_inverse(sample.correlations.as_ref(), inverse.as_ref(), log_determinant, sample.n)
     }
 
-    pub(crate) fn new(
+    pub(crate) fn of_inverse(
         r: MatRef<'_, f64>,
         inverse: MatRef<'_, f64>,
         log_determinant: f64,

@@ -106,7 +106,7 @@ fn build(
 
     let pattern = scale_rows(rotated.loadings(), |i| units[i].recip());
     let adequacy = inverse.as_ref().ok().map(|(inverse, log_determinant)| {
-        Adequacy::new(r, inverse.as_ref(), *log_determinant, sample.n)
+        Adequacy::of_inverse(r, inverse.as_ref(), *log_determinant, sample.n)
     });
     let goodness = match sample.n {
         Some(n) if is_likelihood => Goodness::new(objective, problem.log_determinant, n, (p, m))?,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use mva_core::faer::MatRef;
-use mva_core::summary::{Format, Summary, Table, counted};
+use mva_core::summary::{Format, Summary, Table, counted, cumulative};
 use mva_stats::ChiSquaredTest;
 use mva_stats::correlation::Correlations;
 
@@ -228,12 +228,6 @@ impl FactorAnalysis {
             known().map(|row| row.1),
         )
     }
-}
-
-fn cumulative(shares: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    let mut sums = Vec::from_iter(shares);
-    (1..sums.len()).for_each(|k| sums[k] += sums[k - 1]);
-    sums
 }
 
 impl fmt::Display for FactorAnalysis {

@@ -1,6 +1,7 @@
 //! The fitted components.
 
 use faer::{Mat, MatRef};
+use mva_core::summary::cumulative;
 use mva_core::{DataWarning, Names};
 
 use crate::problem::{Problem, total_variance};
@@ -207,11 +208,4 @@ impl Pca {
 
 pub(crate) fn component_name(index: usize) -> String {
     format!("PC{}", index + 1)
-}
-
-pub(crate) fn cumulative(shares: impl IntoIterator<Item = f64>) -> impl Iterator<Item = f64> {
-    shares.into_iter().scan(0.0, |sum, share| {
-        *sum += share;
-        Some(f64::min(*sum, 1.0))
-    })
 }

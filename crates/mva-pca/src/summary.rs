@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use mva_core::summary::{Format, Summary, Table, counted};
+use mva_core::summary::{Format, Summary, Table, counted, cumulative};
 
-use crate::model::{component_name, cumulative};
+use crate::model::component_name;
 use crate::{ParallelAnalysis, Pca};
 
 /// Nobody reads more columns of loadings than this.

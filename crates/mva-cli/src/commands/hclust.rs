@@ -8,14 +8,16 @@ use mva::cluster::{
 };
 use mva::{Data, Summary};
 
+use super::kmeans::agreement;
 use crate::failure::usage;
 use crate::input::Input;
-use crate::options::takes::{DISTANCES, ROWS};
+use crate::options::takes::{DISTANCES, GROUP, ROWS};
 use crate::options::{Common, InputKind, Standardize};
 use crate::output::{Output, PerRow};
 use crate::values::positive;
 
-/// Hierarchical clustering of observations, of variables, or from given distances
+/// Hierarchical clustering of observations, of variables, or from given distances; --group names
+/// known classes to compare a cut with
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  mva hclust usarrests.csv --label State --standardize --clusters 4 --rows"
@@ -53,7 +55,7 @@ pub(crate) struct Args {
     #[arg(long)]
     diagnostics: bool,
     #[command(flatten)]
-    common: Common<{ DISTANCES | ROWS }>,
+    common: Common<{ DISTANCES | GROUP | ROWS }>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -151,11 +153,16 @@ impl Args {
         {
             return Err(usage("--metric, --by and --standardize need data, not given distances"));
         }
-        if (options.rows || options.out.is_some())
-            && self.clusters.is_none()
-            && self.height.is_none()
-        {
+        let is_cut = self.clusters.is_some() || self.height.is_some();
+        if (options.rows || options.out.is_some()) && !is_cut {
             return Err(usage("--rows and --out need a cut: give --clusters or --height"));
+        }
+        let has_rows =
+            options.input != InputKind::Distances && self.by != Some(ObjectsName::Variables);
+        if options.group.is_some() && !(is_cut && has_rows) {
+            return Err(usage(
+                "--group is compared with clusters of rows: give data, and --clusters or --height",
+            ));
         }
         let by =
             if self.by == Some(ObjectsName::Variables) { By::Variables } else { By::Observations };
@@ -235,7 +242,12 @@ impl Analysis {
         let cut = table.zip(self.clusters).map(|(table, clusters)| table[clusters - 1]);
         let merges: Vec<_> =
             tree.merges().iter().map(|m| (m.left, m.right, m.height, m.size)).collect();
-        let mut output = Output::new(self.summary()?)
+        let (mut summary, mut index) = (self.summary()?, None);
+        if let (Some(labels), Objects::Data(_)) = (&self.labels, objects) {
+            index = agreement(labels, input.rows()?.group(), &mut summary)?;
+        }
+        let mut output = Output::new(summary)
+            .optional("adjusted_rand_index", index)
             .key("linkage", tree.linkage())
             .optional("metric", tree.metric())
             .optional("n", tree.metric().is_none().then(|| tree.n()))

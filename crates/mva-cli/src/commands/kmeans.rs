@@ -8,7 +8,7 @@ use mva::cluster::{
 };
 use mva::plot::cluster::{kmeans_pictures, kmeans_statistics};
 use mva::summary::{Format, Table};
-use mva::{Data, Names};
+use mva::{Classes, Data, Names, Summary};
 
 use crate::failure::usage;
 use crate::input::{Input, Pick};
@@ -135,12 +135,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut summary =
         sweep.iter().fold(fit.summary(), |summary, sweep| summary.append(sweep.summary()));
     let labels: Vec<usize> = fit.labels().iter().map(|label| label + 1).collect();
-    let index =
-        rows.group().map(|classes| adjusted_rand_index(fit.labels(), classes)).transpose()?;
-    if let Some(index) = index {
-        let table = Table::new("Agreement with the classes", ["Adjusted Rand index"]);
-        summary = summary.table(table.column("Value", Format::Fixed(4), [index]));
-    }
+    let index = agreement(fit.labels(), rows.group(), &mut summary)?;
     let mut silhouette = None;
     if args.diagnostics {
         ensure!(fit.clusters() > 1, "--diagnostics needs at least two clusters");
@@ -169,6 +164,19 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .save(&fit)
         .whole(PerRow::integers("labels", "cluster", labels))
         .write(&input)
+}
+
+/// The adjusted Rand index with the known classes, if there are any. It is added to the summary.
+pub(super) fn agreement(
+    labels: &[usize],
+    classes: Option<&Classes>,
+    summary: &mut Summary,
+) -> Result<Option<f64>> {
+    let Some(classes) = classes else { return Ok(None) };
+    let index = adjusted_rand_index(labels, classes)?;
+    let table = Table::new("Agreement with the classes", ["Adjusted Rand index"]);
+    *summary = std::mem::take(summary).table(table.column("Value", Format::Fixed(4), [index]));
+    Ok(Some(index))
 }
 
 impl Model for KMeans {

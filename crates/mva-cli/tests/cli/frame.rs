@@ -85,7 +85,7 @@ fn columns_left_out_for_one_reason_share_a_line() {
 
 #[test]
 fn a_useless_option_shows_the_usage_of_its_command() {
-    mva("hclust iris.csv --group Species").rejects_usage(&["no use", "Usage: mva hclust"]);
+    mva("hclust iris.csv --save tree.json").rejects_usage(&["no use", "Usage: mva hclust"]);
     mva("test box-m iris.csv --rows").rejects_usage(&["no use", "Usage: mva test box-m"]);
 }
 

@@ -19,6 +19,19 @@ fn report() {
 }
 
 #[test]
+fn a_cut_is_compared_with_known_classes() {
+    // Ward's clusters hold 50 setosa; 49 versicolor and 15 virginica; and 1 and 35.
+    let pairs = |counts: &[f64]| counts.iter().map(|n| n * (n - 1.0) / 2.0).sum::<f64>();
+    let (clusters, classes) = (pairs(&[50.0, 64.0, 36.0]), pairs(&[50.0; 3]));
+    let chance = clusters * classes / pairs(&[150.0]);
+    let both = pairs(&[50.0, 49.0, 15.0, 1.0, 35.0]);
+    let expected = (both - chance) / ((clusters + classes) / 2.0 - chance);
+    let result = mva("hclust iris.csv --group Species --clusters 3").json();
+    assert!((result["adjusted_rand_index"].as_f64().unwrap() - expected).abs() < 1e-12);
+    mva("hclust iris.csv --group Species").rejects_usage(&["--clusters or --height"]);
+}
+
+#[test]
 fn linkages_cuts_and_diagnostics_agree_with_r() {
     for (name, linkage) in [
         ("ward", ""),

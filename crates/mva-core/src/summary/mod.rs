@@ -222,3 +222,11 @@ impl Column {
         matches!(self.cells, Cells::Text(_))
     }
 }
+
+/// The running sums of shares of a whole, which rounding cannot take past 1.
+pub fn cumulative(shares: impl IntoIterator<Item = f64>) -> impl Iterator<Item = f64> {
+    shares.into_iter().scan(0.0, |sum, share| {
+        *sum += share;
+        Some(f64::min(*sum, 1.0))
+    })
+}

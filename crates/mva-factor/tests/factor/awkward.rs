@@ -60,7 +60,7 @@ fn a_singular_matrix_stops_only_what_needs_its_inverse() {
         );
     }
     let covariance = mva_factor::Moments::new(&x).unwrap().covariance().unwrap();
-    let refusal = mva_factor::Adequacy::of(&Covariance::new(&covariance).unwrap()).unwrap_err();
+    let refusal = mva_factor::Adequacy::new(&Covariance::new(&covariance).unwrap()).unwrap_err();
     assert!(refusal.to_string().contains("no KMO"), "{refusal}");
     assert_refused(by(Method::MinimumResidual).scores(Scores::Regression).fit(&x), "Bartlett's");
     for (method, scores) in [

@@ -67,7 +67,7 @@ fn adequacy_and_fit_agree() {
     let model = likelihood(4).rotation(Rotation::None).fit_covariance(&harman()).unwrap();
     let (adequacy, fit) = (model.adequacy().unwrap(), model.goodness().unwrap());
     assert_close(&[&[adequacy.kmo], &adequacy.item_kmo[..]].concat(), &expected("kmo"), 1e-9);
-    assert_eq!(&mva_factor::Adequacy::of(&harman()).unwrap(), adequacy);
+    assert_eq!(&mva_factor::Adequacy::new(&harman()).unwrap(), adequacy);
     assert_close(&[model.sphericity().unwrap().statistic], &expected("sphericity"), 1e-9);
     assert_relative(
         &[fit.test.statistic, fit.test.df[0], fit.test.p_value],

@@ -9,17 +9,14 @@ mod saved;
 mod scan;
 
 use faer::{Mat, MatRef};
-use mva_core::{Covariance, Data, DataError, Names};
+use mva_core::{Data, DataError, Names};
 
 use self::accumulator::{Plan, Products};
 pub use self::classes::ClassMoments;
 pub use self::columns::ColumnMoments;
 use crate::simd::vectorized;
 use crate::threads::parts_and_par;
-use crate::{
-    check_memory, check_semidefinite, for_each_part, map_parts, threads_for, to_correlation,
-    zeroed_matrix,
-};
+use crate::{check_memory, for_each_part, map_parts, threads_for, to_correlation, zeroed_matrix};
 
 /// The count, means and centred cross-products of some rows.
 ///
@@ -88,20 +85,6 @@ impl Moments {
         let columns = ColumnMoments::empty(variables.into());
         let p = columns.variables.len();
         Self { columns, scatter: Mat::zeros(p, p) }
-    }
-
-    /// The moments of `n` rows that have these means and this covariance matrix (divisor n − 1).
-    pub fn from_summary(n: usize, means: &[f64], given: &Covariance) -> Result<Self, DataError> {
-        DataError::check_rows(1, n)?;
-        let given = given.clone().with_means(means)?;
-        check_semidefinite(&given)?;
-        let p = given.p();
-        let scatter = Mat::from_fn(p, p, |i, j| given.matrix()[(i, j)] * (n - 1) as f64);
-        let squares = (0..p).map(|j| scatter[(j, j)]).collect();
-        let variables = given.variables().clone();
-        let columns = ColumnMoments::from_origin(variables, n, means, &vec![0.0; p], squares);
-        columns.check_range(&Data::new(given.matrix()).with_variables(given.variables())?)?;
-        Ok(Self { columns, scatter })
     }
 
     /// Adds the rows behind `other`, which must have the same variables.
