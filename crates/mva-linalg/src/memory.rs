@@ -69,7 +69,7 @@ unsafe fn new_matrix(
     prepare: &(dyn Fn(*mut f64, usize) + Sync),
 ) -> Result<Mat<f64>, DataError> {
     let values = rows as u128 * columns as u128;
-    if values * 8 < HUGE_PAGE as u128 {
+    if values < 1 << 12 {
         return Ok(Mat::zeros(rows, columns));
     }
     check_memory(values, what)?;

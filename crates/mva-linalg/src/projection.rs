@@ -78,6 +78,9 @@ fn project_about(
 /// The numbers that are centred together: they fill most of the first cache.
 const STAGED: usize = 4096;
 
+/// This few numbers are likely to be in a cache, where fetching them ahead only costs time.
+const CACHED: usize = 1 << 20;
+
 /// A tile is this many vectors of two scores.
 const VECTORS: usize = 4;
 
@@ -116,7 +119,10 @@ impl WithSimd for ByColumns<'_> {
                     true => x.get(rows.clone(), group.end..p.min(group.end + width)),
                     false => x.get(rows.end..n.min(rows.end + rows.len()), ..width),
                 };
-                let mut ahead = Lookahead::new(next, tiles * count.div_ceil(2));
+                let mut ahead = match n * p > CACHED {
+                    true => Lookahead::new(next, tiles * count.div_ceil(2)),
+                    false => Lookahead::none(),
+                };
                 for pair in (0..count).step_by(2).map(|k| [k, (k + 1).min(count - 1)]) {
                     let factors = pair.map(|k| weights.get(group.clone(), k));
                     for (tile, own) in blocks(rows.clone(), height).enumerate() {

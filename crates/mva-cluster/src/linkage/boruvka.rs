@@ -3,9 +3,9 @@
 use mva_linalg::distance::{Kernel, WIDTH};
 use mva_linalg::threads_for;
 
-use super::Joins;
 use super::joins::{Join, Sets};
 use super::minima::Minima;
+use super::{Joins, copies};
 use crate::distances::{Points, condensed};
 use crate::search::{Apart, Index, Neighbour, spatial_order};
 use crate::{Distances, tasks};
@@ -60,8 +60,8 @@ pub(super) fn join_distances(distances: &Distances, joins: &mut Joins) {
 
 /// Grows the tree, with heights as the kernel gives them.
 pub(super) fn join_points(kernel: impl Kernel, points: &Points, joins: &mut Joins) {
-    let n = points.n;
-    let mut objects: Vec<u32> = (0..n as u32).collect();
+    let mut objects = copies::merge(points, joins);
+    let n = objects.len();
     spatial_order(&points.values, points.p, &mut objects);
     let mut index = Index::new(&points.values, points.p, &objects, |slot| slot as f64);
     // Each point's nearest in another component; without an index, a lower bound on its distance.

@@ -13,6 +13,7 @@
 
 mod boruvka;
 mod centres;
+mod copies;
 mod divisive;
 mod joins;
 mod kind;

@@ -114,6 +114,19 @@ fn single_linkage_is_the_same_by_every_route() {
 }
 
 #[test]
+fn single_linkage_of_many_copies_is_that_of_their_distances() {
+    for x in [blobs(2500, 3, 1, true), blobs(2500, 1, 2, true), blobs(700, 1, 3, true) * 0.0] {
+        let single = Hierarchical::builder().linkage(Linkage::Single);
+        let given = Distances::builder().fit(&x).unwrap();
+        let [found, expected] = [single.fit(&x), single.fit(&given)].map(Result::unwrap);
+        assert_eq!(found.heights(), expected.heights());
+        for height in [0.0, 1.0, 1.5] {
+            assert_eq!(found.cut_at_height(height), expected.cut_at_height(height));
+        }
+    }
+}
+
+#[test]
 fn ties_fall_alike_on_any_number_of_threads() {
     let x = blobs(1900, 3, 11, true);
     for linkage in every_linkage() {
