@@ -44,6 +44,11 @@ impl Texts {
         (0..self.ends.len()).map(|row| self.get(row))
     }
 
+    #[cfg(feature = "npy")]
+    pub(crate) fn has_empty(&self) -> bool {
+        self.ends.first() == Some(&0) || self.ends.windows(2).any(|ends| ends[0] == ends[1])
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, cell: &str) {
         self.joined.push_str(cell);

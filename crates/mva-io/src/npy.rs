@@ -173,9 +173,11 @@ impl Npy {
             let batch = || self.batch(schema, selection, rows.clone());
             let _pages = Pages::new(self, rows.clone());
             if is_hopeful.load(Ordering::Relaxed) {
-                match map(batch()) {
-                    Ok(result) => return Ok((rows.end, result)),
-                    Err(_) => is_hopeful.store(false, Ordering::Relaxed),
+                // A row without a class may be dropped, and an infinity in it would go unseen.
+                let is_whole = |batch: &Batch| !batch.texts.iter().any(Texts::has_empty);
+                match Some(batch()).filter(is_whole).map(&map) {
+                    Some(Ok(result)) => return Ok((rows.end, result)),
+                    _ => is_hopeful.store(false, Ordering::Relaxed),
                 }
             }
             Ok((rows.end, map(checked(batch(), schema, selection)?)?))

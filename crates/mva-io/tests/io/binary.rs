@@ -134,6 +134,24 @@ fn a_summed_array_is_searched_for_gaps_once_the_sum_fails() {
 }
 
 #[test]
+fn an_infinity_is_refused_in_a_summed_row_that_has_no_class() {
+    let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (3, 2), }";
+    for row in 0..3 {
+        let mut cells = [[1.0, 2.0]; 3];
+        cells[row] = [f64::INFINITY, f64::NAN];
+        let mut bytes =
+            [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes()].concat();
+        bytes.extend(cells.as_flattened().iter().flat_map(|cell| cell.to_le_bytes()));
+        let source = Source::from_reader(bytes.as_slice(), &Options::default()).unwrap();
+        let selection =
+            Selection { numbers: vec![0], texts: vec![1], is_summed: true, ..Selection::default() };
+        let scanned = source.scan(&selection, &Progress::default(), |_| Ok::<_, Error>(()), Ok);
+        let message = scanned.unwrap_err().to_string();
+        assert!(message.contains(&format!("\"inf\" in row {}", row + 1)), "{message}");
+    }
+}
+
+#[test]
 fn row_groups_of_any_size_come_in_order() {
     let (bounds, p) = ([0, 3, 3, 900, 40_000, 160_000], 5);
     let fields: String = (0..p).map(|j| format!("optional double x{j};")).collect();
