@@ -2,7 +2,9 @@
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{DataWarning, quoted_list};
-use mva_linalg::{Whitening, cross_product, eigenvalues, orthonormalize, threads_for};
+use mva_linalg::{
+    Whitening, cross_product, eigenvalues, graded_eigen, orthonormalize, threads_for,
+};
 
 use crate::count::{count, degrees_of_freedom, most_factors};
 use crate::extraction::{Extraction, Problem};
@@ -16,7 +18,7 @@ use crate::{
 /// A factor whose standardised loadings are shorter than this is rounding error.
 const LEAST_LENGTH: f64 = 1e-4;
 
-/// So is one whose loadings are this much shorter than the others: eigenvalues err by ε·λ₁.
+/// So is one whose loadings are this much shorter than the others: eigenvalues may err by ε·λ₁.
 const LEAST_SHARE: f64 = 1e-6;
 
 /// The inverse of the correlations and their log determinant, or why there are none.
@@ -54,7 +56,8 @@ fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<Fact
     let matrix = Mat::from_fn(p, p, |i, j| r[(i, j)] * (spreads[i] * spreads[j]));
     let scaled = Scaled { matrix, units };
     let spectrum = || -> Result<Vec<f64>, Error> {
-        let values = eigenvalues(scaled.matrix.as_ref())?;
+        let variances: Vec<f64> = spreads.iter().map(|spread| spread * spread).collect();
+        let values = graded_eigen(scaled.matrix.as_ref(), &variances, p, 0)?.values;
         Ok(values.iter().map(|value| value.max(0.0) * largest * largest).collect())
     };
     // With a given number of factors, the eigenvalues are only reported.

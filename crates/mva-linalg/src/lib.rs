@@ -32,7 +32,7 @@ mod whitening;
 pub use budget::{lanczos_may_pay, leading_eigen, leading_eigen_if_quicker};
 pub use centred::Centred;
 pub use cholesky::{Cholesky, check_semidefinite};
-pub use eigen::{Eigen, eigen, eigenvalues, partial_eigen};
+pub use eigen::{Eigen, eigen, eigenvalues, graded_eigen, partial_eigen};
 pub use faer;
 pub use leading::{Operator, leading_eigen_of, leading_eigen_within};
 pub use memory::{as_row_major_slice, check_memory, zeroed_buffer, zeroed_matrix};

@@ -14,7 +14,7 @@
 use mva_core::DataError;
 use mva_core::faer::{Mat, MatRef};
 use mva_linalg::simd::vectorized;
-use mva_linalg::{Eigen, leading_eigen_within, multiply, partial_eigen};
+use mva_linalg::{Eigen, graded_eigen, leading_eigen_within, multiply};
 
 use super::{FEW_VARIABLES, Problem};
 
@@ -175,7 +175,8 @@ impl<'a> Objective<'a> {
             found = leading_eigen_within(&matrix.as_ref(), m, guess, p / 2)?;
         }
         let (is_iterated, pairs) = (found.is_some(), if few_pairs { m } else { p });
-        let spectrum = found.map_or_else(|| partial_eigen(matrix.as_ref(), pairs, pairs), Ok)?;
+        let spectrum =
+            found.map_or_else(|| graded_eigen(matrix.as_ref(), &self.units, pairs, pairs), Ok)?;
         let rank = spectrum.values[..m].iter().take_while(|&&value| value > baseline).count();
         let (leading, others) = spectrum.values.split_at(rank);
 

@@ -1,7 +1,7 @@
 //! Heywood cases, singular matrices, and what must be refused.
 
 use mva_factor::faer::Mat;
-use mva_factor::{Count, Covariance, Error, FactorAnalysis, Method, Scores, Warning};
+use mva_factor::{Count, Covariance, Error, FactorAnalysis, Method, Rotation, Scores, Warning};
 use mva_tests::data::load;
 use mva_tests::normal_matrix;
 
@@ -130,6 +130,31 @@ fn an_exact_fit_converges_and_says_if_it_is_one_of_many() {
             let model = builder.fit_covariance(&exact(more)).unwrap();
             assert!(model.converged(), "{model}");
             assert_eq!(model.warnings().contains(&Warning::NotUnique), !is_unique, "{model}");
+        }
+    }
+}
+
+/// Jacobi's SVD of the rows does not mind the units of a column.
+#[test]
+fn variables_in_small_units_keep_their_eigenvalues_and_loadings() {
+    for (p, place) in [(9, 0), (9, 8), (20, 7), (50, 49)] {
+        let (n, noise) = (200, normal_matrix(200, p + 2, 5));
+        let units = |j: usize| if j == place { 2e5 } else { 0.1f64.powi(j as i32 % 4) };
+        let mut x = Mat::from_fn(n, p, |i, j| (noise[(i, j)] + noise[(i, p + j % 2)]) * units(j));
+        for j in 0..p {
+            let mean = x.col(j).sum() / n as f64;
+            x.col_as_slice_mut(j).iter_mut().for_each(|value| *value -= mean);
+        }
+        let builder = FactorAnalysis::builder().method(Method::PrincipalComponent).factors(2);
+        let model = builder.rotation(Rotation::None).standardize(false).fit(&x).unwrap();
+        let expected = mva_linalg::svd(x.as_ref()).unwrap();
+        let deviation = |k: usize| expected.values[k] / (n as f64 - 1.0).sqrt();
+        for (k, value) in model.eigenvalues().iter().enumerate() {
+            assert!((value / deviation(k).powi(2) - 1.0).abs() < 1e-9, "{p} {k} {value}");
+        }
+        for (j, k) in (0..p).flat_map(|j| [(j, 0), (j, 1)]) {
+            let error = model.loadings()[(j, k)].abs() - expected.v[(j, k)].abs() * deviation(k);
+            assert!(error.abs() < 1e-9 * units(j), "{p} {j} {k} {error}");
         }
     }
 }

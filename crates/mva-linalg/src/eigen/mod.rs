@@ -77,6 +77,33 @@ pub fn partial_eigen(
     Ok(Eigen { values: rescaled(found.values, scale)?, ..found })
 }
 
+/// [`partial_eigen`] for covariances of variables with these `variances`, or a matrix graded alike.
+///
+/// Bisection errs by ε·λ₁ in every eigenvalue, which swamps those of the variables in small units.
+/// The QR algorithm, which faer uses below 128 rows, keeps their digits if the largest come first.
+pub fn graded_eigen(
+    a: MatRef<'_, f64>,
+    variances: &[f64],
+    values: usize,
+    vectors: usize,
+) -> Result<Eigen, DataError> {
+    const GRADED: f64 = 1e6;
+    let (n, least) = (a.nrows(), variances.iter().copied().fold(f64::INFINITY, f64::min));
+    if n <= TINY || variances.iter().all(|&variance| variance <= GRADED * least) {
+        return partial_eigen(a, values, vectors);
+    }
+    let mut order: Vec<usize> = (0..n).collect();
+    order.sort_by(|&i, &j| variances[j].total_cmp(&variances[i]));
+    let sorted = Mat::from_fn(n, n, |i, j| a[(order[i].max(order[j]), order[i].min(order[j]))]);
+    let (found, scale) = by_division(sorted.as_ref())?;
+    let mut restored = Mat::zeros(n, vectors.min(values).min(n));
+    for (i, &row) in order.iter().enumerate() {
+        restored.row_mut(row).copy_from(found.vectors.get(i, ..vectors.min(values).min(n)));
+    }
+    fix_signs(restored.as_mut());
+    Ok(Eigen { values: rescaled(found.truncated(values).values, scale)?, vectors: restored })
+}
+
 /// The pairs of a matrix that was divided by a number, and that number.
 type Scaled = (Eigen, f64);
 
