@@ -7,8 +7,8 @@ use faer::{Mat, MatRef};
 use mva_core::Data;
 use mva_linalg::{Centred, Eigen, Moments, Operator, Svd};
 use mva_linalg::{
-    fix_signs, lanczos_may_pay, leading_eigen, leading_eigen_if_quicker, leading_eigen_of,
-    orthonormalize, partial_eigen, to_correlation,
+    fix_signs, graded_eigen, lanczos_may_pay, leading_eigen, leading_eigen_if_quicker,
+    leading_eigen_of, orthonormalize, to_correlation,
 };
 
 use crate::problem::Problem;
@@ -49,7 +49,8 @@ pub(crate) fn eigen(
         let column = covariance.col_as_slice_mut(j).iter_mut().zip(&problem.factors);
         column.for_each(|(entry, down)| *entry *= down * across);
     }
-    let found = dense_pairs(problem, covariance.as_ref(), 1.0)?;
+    let variances: Vec<f64> = (0..problem.p()).map(|j| covariance[(j, j)]).collect();
+    let found = dense_pairs(problem, covariance.as_ref(), &variances, 1.0)?;
     let mut spectrum = Spectrum::of_squares(problem, Solver::Eigen, found)?;
     if let Some(z) = rows.filter(|_| spectrum.unresolved.is_some())
         && let Some(whole) = svd_route::of_smallest(problem, &spectrum, z)?
@@ -83,7 +84,7 @@ fn eigen_in_mixed_units(problem: &Problem, covariance: MatRef<'_, f64>) -> Resul
 }
 
 pub(crate) fn gram(problem: &Problem, z: Centred<'_>) -> Result<Spectrum, Error> {
-    let found = dense_pairs(problem, z.gram()?.as_ref(), problem.degrees())?;
+    let found = dense_pairs(problem, z.gram()?.as_ref(), &[], problem.degrees())?;
     let left = Spectrum::of_squares(problem, Solver::Gram, found)?;
     let is_discarded = left.unresolved.is_some() && problem.is_forced_to(Solver::Auto);
     if is_discarded { Ok(left) } else { left.with_right_vectors(problem, z) }
@@ -124,12 +125,16 @@ pub(crate) fn sorted(values: Vec<f64>, vectors: Mat<f64>) -> Eigen {
     }
 }
 
-/// The variances, and at least the kept vectors, of `a`/`divisor`.
-fn dense_pairs(problem: &Problem, a: MatRef<'_, f64>, divisor: f64) -> Result<Eigen, Error> {
+/// The variances, and at least the kept vectors, of `a`/`divisor`, which is graded as `units` is.
+fn dense_pairs(
+    problem: &Problem,
+    a: MatRef<'_, f64>,
+    units: &[f64],
+    divisor: f64,
+) -> Result<Eigen, Error> {
     let mut found = match problem.settings.keep.count() {
         Some(count) if a.nrows() > WHOLE_SPECTRUM => leading_eigen(a, count)?,
-        Some(count) => partial_eigen(a, a.nrows(), count)?,
-        None => mva_linalg::eigen(a)?,
+        count => graded_eigen(a, units, a.nrows(), count.unwrap_or(a.nrows()))?,
     };
     found.values.iter_mut().for_each(|value| *value /= divisor);
     Ok(found)

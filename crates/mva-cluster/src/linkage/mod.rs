@@ -51,7 +51,7 @@ impl Linkage {
         let is_faster = match self {
             Self::Single if is_few(n, p) => n <= 32 + 8 * p.min(32),
             // Boxes rule out little in many dimensions, and searches then repeat each distance.
-            _ if p >= 32 && self != Self::Single => n <= (32 * p).max(8192),
+            _ if p >= 32 && self != Self::Single => n <= (32 * p).max(2048),
             _ => n <= square::MOST.min(96 * p).max(32 * p),
         };
         !needs_none || is_faster

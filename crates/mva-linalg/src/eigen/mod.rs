@@ -88,8 +88,9 @@ pub fn graded_eigen(
     vectors: usize,
 ) -> Result<Eigen, DataError> {
     const GRADED: f64 = 1e6;
-    let (n, least) = (a.nrows(), variances.iter().copied().fold(f64::INFINITY, f64::min));
-    if n <= TINY || variances.iter().all(|&variance| variance <= GRADED * least) {
+    let positive = variances.iter().copied().filter(|&variance| variance > 0.0);
+    let (n, least) = (a.nrows(), positive.fold(f64::INFINITY, f64::min));
+    if n <= TINY || n >= 128 || variances.iter().all(|&variance| variance <= GRADED * least) {
         return partial_eigen(a, values, vectors);
     }
     let mut order: Vec<usize> = (0..n).collect();

@@ -103,6 +103,16 @@ fn variables_in_very_different_units_keep_their_variances_and_loadings() {
 }
 
 #[test]
+fn units_a_thousandfold_apart_cost_no_digits() {
+    let z = normal_matrix(200, 8, 1);
+    let x =
+        Mat::from_fn(200, 8, |i, j| (z[(i, j)] + 0.3 * z[(i, 0)]) * if j == 5 { 2e3 } else { 1.0 });
+    let [found, expected] = [raw(), raw().solver(Solver::Svd)].map(|pca| pca.fit(&x).unwrap());
+    assert_eq!(found.solver(), Solver::Eigen);
+    assert_relative(found.variances(), expected.variances(), 1e-12);
+}
+
+#[test]
 fn wide_data_keep_small_components_beside_a_timestamp() {
     // Beside a column this large, the other components are those of the rest, less their trend.
     let z = normal_matrix(8, 12, 1);
