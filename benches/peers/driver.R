@@ -23,8 +23,8 @@ serve <- function() {
       end <- now()
       best <<- min(best, end - start)
       if (run == 1) file.remove("timing")
-      enough <- request[["repeat"]]$seconds * (if (run == 1) 5 else 1)
-      if (end - begun >= max(enough, if (run < 5) 0.4 else 0)) break
+      seconds <- max(request[["repeat"]]$seconds, if (run < 5) 0.4 else 0)
+      if (end - begun >= seconds * (if (run == 1) 5 else 1)) break
     }
     result
   }

@@ -54,8 +54,7 @@ class Case:
             runs += 1
             if runs == 1:
                 marker.unlink()
-            enough = repeat["seconds"] * (5 if runs == 1 else 1)
-            enough = max(enough, WARM_UP if runs < 5 else 0)
+            enough = max(repeat["seconds"], WARM_UP if runs < 5 else 0) * (5 if runs == 1 else 1)
             if runs >= repeat["runs"] or end - begun >= enough:
                 return result
             del result

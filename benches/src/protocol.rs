@@ -45,7 +45,7 @@ pub(crate) struct Response {
 const WARM_UP: f64 = 0.4;
 
 /// Every side repeats its call until either bound is reached, and reports the best time. A first
-/// call that took under five times `seconds` is always repeated, since it also paid for fresh memory.
+/// call that took under five times that long is always repeated, since it also paid for fresh memory.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Repeat {
     pub(crate) seconds: f64,
@@ -68,11 +68,8 @@ impl Repeat {
             if runs == 1 {
                 after_first();
             }
-            let enough = match runs {
-                1 => (5.0 * self.seconds).max(WARM_UP),
-                2..5 => self.seconds.max(WARM_UP),
-                _ => self.seconds,
-            };
+            let seconds = self.seconds.max(if runs < 5 { WARM_UP } else { 0.0 });
+            let enough = if runs == 1 { 5.0 * seconds } else { seconds };
             if runs >= self.runs || begun.elapsed().as_secs_f64() >= enough {
                 return Ok((best, result));
             }
