@@ -5,18 +5,24 @@ use mva_linalg::threads_for;
 
 use super::joins::{Join, Sets};
 use super::minima::Minima;
-use super::{Joins, copies};
+use super::{Joins, components, copies, square};
 use crate::distances::{Points, condensed};
 use crate::search::{Apart, Index, Neighbour, spatial_order};
-use crate::{Distances, tasks};
+use crate::{Distances, Error, tasks};
 
-/// Runs the rounds. `shorten(components, bridges)` finds each component's shortest way out.
+/// Runs rounds until at most `left` components remain, and returns that of each object.
+/// `shorten(components, bridges)` finds each component's shortest way out.
 ///
 /// Under ties the bridges can close a cycle, but only one of equal lengths, so any may be dropped.
-fn span(objects: &[u32], joins: &mut Joins, mut shorten: impl FnMut(&[u32], &mut [Join])) {
+fn span(
+    objects: &[u32],
+    left: usize,
+    joins: &mut Joins,
+    mut shorten: impl FnMut(&[u32], &mut [Join]),
+) -> Vec<u32> {
     let mut components: Vec<u32> = (0..objects.len() as u32).collect();
     let mut bridges = Vec::new();
-    while joins.clusters() > 1 {
+    while joins.clusters() > left {
         let count = joins.clusters();
         bridges.clear();
         bridges.resize(count, Join::NONE);
@@ -39,12 +45,14 @@ fn span(objects: &[u32], joins: &mut Joins, mut shorten: impl FnMut(&[u32], &mut
             part.iter_mut().for_each(|own| *own = numbers[roots[*own as usize] as usize]);
         });
     }
+    components
 }
 
-pub(super) fn join_distances(distances: &Distances, joins: &mut Joins) {
+/// Every round reads the whole triangle, so the last [`components`] are joined in another way.
+pub(super) fn join_distances(distances: &Distances, joins: &mut Joins) -> Result<(), Error> {
     let n = distances.n();
     let objects: Vec<u32> = (0..n as u32).collect();
-    span(&objects, joins, |components, bridges| {
+    let components = span(&objects, square::MOST, joins, |components, bridges| {
         let tags: Vec<f64> = components.iter().map(|&component| component.into()).collect();
         let parts = condensed::even_parts(n, threads_for(4 * n * n)).into_iter();
         let minima = tasks::map(4 * n * n, parts, |part| {
@@ -56,6 +64,7 @@ pub(super) fn join_distances(distances: &Distances, joins: &mut Joins) {
             bridges[component as usize].offer(Join { a, b: own.index as u32, height: own.cost });
         }
     });
+    components::join(distances, &components, joins)
 }
 
 /// Grows the tree, with heights as the kernel gives them.
@@ -68,7 +77,7 @@ pub(super) fn join_points(kernel: impl Kernel, points: &Points, joins: &mut Join
     let mut nearest = vec![Neighbour { cost: 0.0, ..Neighbour::NONE }; n];
     // The parts do not depend on the threads, so neither does the choice among ties.
     let size = (n / 64).next_multiple_of(WIDTH).clamp(8 * WIDTH, 4096);
-    span(&objects, joins, |components, bridges| {
+    span(&objects, 1, joins, |components, bridges| {
         if bridges.len() < n {
             index.retag(components);
             let parts = (0..).step_by(size).zip(nearest.chunks_mut(size));

@@ -52,6 +52,10 @@ impl Joins {
         self.found.push(join);
     }
 
+    pub(super) fn found(&self) -> &[Join] {
+        &self.found
+    }
+
     /// The number of clusters that remain.
     #[inline]
     pub(super) fn clusters(&self) -> usize {

@@ -9,10 +9,11 @@
 //! | Flexible, Lance–Williams | [`triangle`], least pair first | the same |
 //! | Divisive | [`divisive`] | the same |
 //!
-//! A few hundred objects or fewer merge in a [`square`] instead, and so do a triangle's last clusters.
+//! A few hundred objects or fewer merge in a [`square`] instead, and so do a matrix's last clusters.
 
 mod boruvka;
 mod centres;
+mod components;
 mod copies;
 mod divisive;
 mod joins;
@@ -142,7 +143,7 @@ impl Linkage {
                 let rows = (0..n).map(|object| distances.row(object));
                 Square::from_rows(rows, unit).join(self, None, joins)?;
             }
-            Self::Single => boruvka::join_distances(distances, joins),
+            Self::Single => boruvka::join_distances(distances, joins)?,
             Self::Divisive => divisive::join(distances, joins),
             _ => {
                 let values = triangle::copied(distances, unit)?;
