@@ -98,6 +98,9 @@ impl Shapes {
     /// nothing cancels at large shapes.
     pub(super) fn tails(&self, Split { x, y, ln_tiny }: Split) -> Tails {
         let Self { a, b, ln_peak } = *self;
+        if a == 1.0 && x.min(y).is_normal() {
+            return Tails::from_ln_upper(b * if x < y { (-x).ln_1p() } else { y.ln() });
+        }
         let gap = a * y - b * x;
         let ln_ratio = |value: f64, shape: f64| match (a + b) / shape {
             factor if value.is_normal() => (value * factor).ln(),
@@ -114,6 +117,10 @@ impl Shapes {
 
     /// The quantile of x/y, by Newton's method from Paulson's approximation.
     pub(super) fn invert(&self, goal: Goal) -> Option<f64> {
+        // The upper tail is then yᵇ, as for F on 2 degrees of freedom, and x/y = 1/y − 1.
+        if self.a == 1.0 {
+            return Some((-goal.ln_upper() / self.b).exp_m1()).filter(|odds| odds.is_normal());
+        }
         let (Self { a, b, .. }, z) = (*self, goal.normal_score());
         // The cube root r of F has (1 − v)r − (1 − u) = z√(vr² + u).
         let (u, v) = (1.0 / (9.0 * a), 1.0 / (9.0 * b));

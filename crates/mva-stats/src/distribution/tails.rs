@@ -20,6 +20,14 @@ impl Tails {
         Self { ln_top, bottom, is_lower: true }
     }
 
+    /// From the logarithm of the upper tail, which may be close to 1.
+    pub(super) fn from_ln_upper(ln_upper: f64) -> Self {
+        match ln_upper < -LN_2 {
+            true => Self::from_lower(ln_upper, 1.0).swapped(),
+            false => Self::from_lower((-ln_upper.exp_m1()).ln(), 1.0),
+        }
+    }
+
     pub(super) fn swapped(self) -> Self {
         Self { is_lower: !self.is_lower, ..self }
     }
@@ -103,6 +111,11 @@ impl Goal {
     /// The logarithm of the tail that is sought.
     pub(super) fn ln_tail(self, tails: Tails) -> f64 {
         if self.is_lower { tails } else { tails.swapped() }.ln_lower()
+    }
+
+    /// The logarithm of the upper tail at the quantile.
+    pub(super) fn ln_upper(self) -> f64 {
+        if self.is_lower { (-self.probability).ln_1p() } else { self.probability.ln() }
     }
 
     fn sign(self) -> f64 {
