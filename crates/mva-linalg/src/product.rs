@@ -14,6 +14,10 @@ fn par_for_product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Par {
 
 /// The product `a · b`.
 pub fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
+    if a.nrows() * a.ncols() * b.ncols() <= 64 {
+        let entry = |i, j| (0..a.ncols()).fold(0.0, |sum, k| sum + a[(i, k)] * b[(k, j)]);
+        return Mat::from_fn(a.nrows(), b.ncols(), entry);
+    }
     let mut result = Mat::zeros(a.nrows(), b.ncols());
     multiply_on(par_for_product(a, b), result.as_mut(), Accum::Replace, 1.0, a, b);
     result

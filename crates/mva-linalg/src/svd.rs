@@ -42,8 +42,9 @@ pub fn svd(a: MatRef<'_, f64>) -> Result<Svd, DataError> {
     }
     let mut a = a.to_owned();
     let scale = normalize(&mut a).ok_or(FAILED)?;
-    let unsorted = if a.ncols() <= a.nrows().min(Svd::MOST_GRADED_COLUMNS) && is_graded(a.as_ref())
-    {
+    let is_tiny = a.ncols() <= 3 && a.nrows() <= 32;
+    let can_rotate = a.ncols() <= a.nrows().min(Svd::MOST_GRADED_COLUMNS);
+    let unsorted = if can_rotate && (is_tiny || is_graded(a.as_ref())) {
         jacobi::svd(a).ok_or(FAILED)?
     } else {
         // Divide and conquer is much the faster, but can lose orthogonality on repeated values.

@@ -19,7 +19,8 @@ pub(super) fn scan(
     let mut accumulators: Vec<_> = (0..classes).map(|_| Accumulator::new(plan)).collect();
     let (n, p) = x.shape();
     let block_rows = plan.block_rows().min(n.max(1));
-    let mut members = vec![Vec::new(); classes];
+    let room = block_rows.min(2 * block_rows / classes.max(1));
+    let mut members: Vec<_> = (0..classes).map(|_| Vec::with_capacity(room)).collect();
     if codes.is_none() {
         members[0].extend(0..block_rows as u32);
     }
