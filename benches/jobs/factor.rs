@@ -119,7 +119,7 @@ fn unrotated(case: &mut Case, options: &str) -> Result<FactorAnalysis> {
 fn orthomax(case: &mut Case, rotation: Rotation, gamma: f64) -> Result<()> {
     let model = unrotated(case, &format!("--rotation {rotation}"))?;
     case.param("gamma", gamma);
-    let rotated = case.time(|| Rotated::builder(rotation).starts(10).fit(model.loadings()))?;
+    let rotated = case.time(|| Rotated::builder(rotation).restarts(10).fit(model.loadings()))?;
     let (a, p) = (rotated.loadings(), case.shape().p);
     let squares = Mat::from_fn(p, a.ncols(), |i, k| a[(i, k)].powi(2) / a.row(i).squared_norm_l2());
     let simplicity = squares.col_iter().map(|factor| {
@@ -136,7 +136,7 @@ fn orthomax(case: &mut Case, rotation: Rotation, gamma: f64) -> Result<()> {
 fn promax(case: &mut Case) -> Result<()> {
     let model = unrotated(case, "--rotation promax")?;
     let rotated =
-        case.time(|| Rotated::builder(Rotation::Promax).starts(1).fit(model.loadings()))?;
+        case.time(|| Rotated::builder(Rotation::Promax).restarts(1).fit(model.loadings()))?;
     case.agree("communality", [rotated.variances().iter().sum::<f64>()], 1e-9);
     Ok(())
 }
@@ -164,7 +164,7 @@ fn kmo(case: &mut Case) -> Result<()> {
 
 fn oblimin(case: &mut Case) -> Result<()> {
     let model = unrotated(case, "")?;
-    let rotation = Rotated::builder(Rotation::Oblimin).kaiser(false).starts(10);
+    let rotation = Rotated::builder(Rotation::Oblimin).kaiser(false).restarts(10);
     let rotated = case.time(|| rotation.fit(model.loadings()))?;
     let products = rotated.loadings().row_iter().map(|row| {
         row.squared_norm_l2().powi(2) - row.iter().map(|loading| loading.powi(4)).sum::<f64>()

@@ -68,9 +68,9 @@ impl FactorAnalysisBuilder {
         Self { rotation: self.rotation.kaiser(kaiser), ..self }
     }
 
-    /// See [`RotatedBuilder::starts`].
-    pub fn starts(self, starts: usize) -> Self {
-        Self { rotation: self.rotation.starts(starts), ..self }
+    /// See [`RotatedBuilder::restarts`].
+    pub fn restarts(self, count: usize) -> Self {
+        Self { rotation: self.rotation.restarts(count), ..self }
     }
 
     /// How scores are estimated. Unless this is set they are by regression or, with a warning,

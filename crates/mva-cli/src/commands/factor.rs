@@ -37,7 +37,7 @@ pub(crate) struct Args {
     no_kaiser: bool,
     /// Starts of the rotation [default: 10, or 30 if those disagree]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    starts: Option<u32>,
+    restarts: Option<u32>,
     /// How to estimate scores [default: regression]
     #[arg(long, value_name = "METHOD")]
     scores: Option<ScoresName>,
@@ -210,7 +210,7 @@ fn builder(args: &Args, input: &Input) -> FactorAnalysisBuilder {
     builder = scores.into_iter().fold(builder, Builder::scores);
     builder = args.correlating.standardize.given().into_iter().fold(builder, Builder::standardize);
     builder = args.correlating.continuity.into_iter().fold(builder, Builder::continuity);
-    builder = args.starts.map(|n| n as usize).into_iter().fold(builder, Builder::starts);
+    builder = args.restarts.map(|n| n as usize).into_iter().fold(builder, Builder::restarts);
     builder = args.uniquenesses.clone().into_iter().fold(builder, Builder::uniquenesses);
     builder = args.floor.into_iter().fold(builder, Builder::floor);
     args.max_iterations.into_iter().fold(builder, Builder::max_iterations)

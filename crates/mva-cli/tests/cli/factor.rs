@@ -59,6 +59,6 @@ fn refusals_say_what_would_work() {
     mva(&format!("{ABILITY} --correlation spearman")).rejects_usage(&["rows of data"]);
     mva("factor bfi.csv --factors 0").rejects_usage(&["parallel"]);
     mva("factor bfi.csv --floor 0.9").rejects_usage(&["0.5"]);
-    mva("factor bfi.csv --starts 1000000").rejects_usage(&["100000"]);
+    mva("factor bfi.csv --restarts 1000000").rejects_usage(&["100000"]);
     mva("factor bfi.csv --method pc --uniquenesses 0.5").rejects_usage(&["paf-one-step"]);
 }

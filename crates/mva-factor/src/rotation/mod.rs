@@ -72,8 +72,8 @@ impl RotatedBuilder {
 
     /// The number of starts: the loadings as they are, then random turns of them. By default 10,
     /// or 30 if those reach different optima.
-    pub fn starts(self, starts: usize) -> Self {
-        Self { starts: Some(starts), ..self }
+    pub fn restarts(self, count: usize) -> Self {
+        Self { starts: Some(count), ..self }
     }
 
     /// The seed of the random starts.
@@ -239,7 +239,7 @@ impl Rotated {
     }
 
     /// The number of starts that were tried; 0 if there was nothing to rotate.
-    pub fn starts(&self) -> usize {
+    pub fn restarts(&self) -> usize {
         self.starts
     }
 

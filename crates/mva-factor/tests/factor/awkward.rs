@@ -95,7 +95,7 @@ fn a_count_that_cannot_be_had_is_refused() {
 fn settings_out_of_range_are_refused() {
     let builder = || FactorAnalysis::builder().factors(2);
     assert_refused(builder().floor(0.0).fit_covariance(&harman()), "floor");
-    assert_refused(builder().starts(0).fit_covariance(&harman()), "starts");
+    assert_refused(builder().restarts(0).fit_covariance(&harman()), "starts");
     assert_refused(builder().uniquenesses([0.5]).fit_covariance(&harman()), "expected 24");
     assert_refused(builder().factors(Count::Variance(80.0)).fit_covariance(&harman()), "share");
 }

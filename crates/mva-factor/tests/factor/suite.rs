@@ -48,7 +48,7 @@ model_suite!(
 #[test]
 fn a_rotation_passes_the_other_checks() {
     let model = Model {
-        fit: |data, _| Ok(Rotated::builder(Rotation::Varimax).starts(2).fit(data)?),
+        fit: |data, _| Ok(Rotated::builder(Rotation::Varimax).restarts(2).fit(data)?),
         figures: |rotated: &Rotated, _| Ok(entries(rotated.rotation_matrix())),
         round_trip: None,
         origin_free: false,
