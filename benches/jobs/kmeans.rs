@@ -70,10 +70,15 @@ fn rows(x: MatRef<'_, f64>, rows: &[usize]) -> Mat<f64> {
 }
 
 /// Data and starting centres, which the peers get too. The centres are the first rows, moved a
-/// little so that tied data give no equal centres and no equal distances.
+/// little so that tied data give no equal centres. Its variables get slightly different units too:
+/// means of whole numbers can be exactly as far from a row, and rounding would then choose.
 fn started(case: &mut Case) -> Result<(Matrix, Mat<f64>)> {
     let Shape { n, p, k } = case.shape();
-    let x = case.data().overlapping(n, p, k);
+    let mut x = case.data().overlapping(n, p, k);
+    if case.kind() == Kind::Tied {
+        let scaled = |i, j| x.view()[(i, j)] * (1.0 + 1e-3 * (j as f64).sin());
+        x = Matrix::copy(Mat::from_fn(n, p, scaled).as_ref(), x.layout());
+    }
     let nudge = |i: usize, j: usize| 1e-3 * ((i * p + j + 1) as f64).sin();
     let start = Mat::from_fn(k, p, |i, j| x.view()[(i, j)] + nudge(i, j));
     case.input("x", &x)?;

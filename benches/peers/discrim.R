@@ -4,7 +4,12 @@ leave_one_out <- function(case, method) {
   x <- case$matrix()
   labels <- case$labels()
   fit <- case$time(function() method(x, labels, CV = TRUE))
-  list(posteriors = fit$posterior[seq(1, nrow(x), by = ceiling(nrow(x) / 1000)), 1])
+  # MASS gives NaN for a row that is far from every class, but not if it is refitted without it.
+  posterior <- function(row) {
+    if (is.finite(fit$posterior[row, 1])) return(fit$posterior[row, 1])
+    predict(method(x[-row, ], labels[-row], prior = c(prop.table(table(labels)))), x[row, ])$posterior[1]
+  }
+  list(posteriors = vapply(seq(1, nrow(x), by = ceiling(nrow(x) / 1000)), posterior, 0))
 }
 
 mass_lda_loo <- function(case) leave_one_out(case, lda)
