@@ -113,6 +113,9 @@ pub(crate) struct Options {
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     #[arg(help_heading = READING)]
     na: Vec<String>,
+    /// Spellings of a missing value that are categories here, such as NA
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = READING)]
+    not_na: Vec<String>,
     /// Sheet of a workbook, by name or number [default: the first that is not empty]
     #[arg(long, value_name = "NAME", help_heading = READING)]
     sheet: Option<String>,
@@ -191,6 +194,7 @@ impl Options {
         reading.skip = self.skip;
         reading.sheet.clone_from(&self.sheet);
         reading.missing.clone_from(&self.na);
+        reading.not_missing.clone_from(&self.not_na);
         reading.square = self.input != InputKind::Data;
         reading
     }
@@ -229,7 +233,7 @@ impl Options {
         refuse(!is_data && !is_moments && self.group.is_some(), "--group needs rows of data")?;
         let describes_table = [&self.sheet, &self.encoding].iter().any(|given| given.is_some())
             || (self.delimiter.is_some() || self.decimal.is_some() || self.skip.is_some())
-            || (self.header || self.no_header || !self.na.is_empty());
+            || (self.header || self.no_header || !self.na.is_empty() || !self.not_na.is_empty());
         refuse(is_moments && describes_table, "moments files take no options for reading a table")?;
         refuse(is_moments && self.label.is_some(), "--label needs rows, which moments lack")?;
         let prints_csv = self.out.as_deref().is_some_and(is_stream);

@@ -1,6 +1,6 @@
 //! What the text of one cell means.
 
-use crate::{Column, Decimal, Error, Kind};
+use crate::{Column, Decimal, Error, Kind, Options};
 
 const MISSING: [&str; 12] =
     ["", "NA", "NaN", "#N/A", ".", "N/A", "NULL", "<NA>", "#NA", "-nan", "\\N", "n.a."];
@@ -20,20 +20,23 @@ fn may_be_missing(cell: &str) -> bool {
 pub(crate) struct Missing {
     words: Vec<String>,
     codes: Vec<f64>,
+    categories: Vec<String>,
 }
 
 impl Missing {
-    pub(crate) fn new(words: &[String]) -> Self {
-        let words: Vec<String> = words.iter().map(|word| word.trim().to_owned()).collect();
+    pub(crate) fn new(options: &Options) -> Self {
+        let trimmed = |words: &[String]| words.iter().map(|word| word.trim().to_owned()).collect();
+        let (words, categories): (Vec<String>, _) =
+            (trimmed(&options.missing), trimmed(&options.not_missing));
         let code = |w: &String| number(w, Decimal::Point).or_else(|| number(w, Decimal::Comma));
-        Self { codes: words.iter().filter_map(code).collect(), words }
+        Self { codes: words.iter().filter_map(code).collect(), words, categories }
     }
 
     /// Case matters here, since `Na` and `Nan` are fair names for a class.
     #[inline]
     pub(crate) fn is_category(&self, cell: &str) -> bool {
         let is_usual = || MISSING.contains(&cell) || ["nan", "n/a", "null"].contains(&cell);
-        (may_be_missing(cell) && is_usual())
+        (may_be_missing(cell) && is_usual() && !self.categories.iter().any(|name| name == cell))
             || self.words.iter().any(|word| word == cell)
             || (self.has_codes() && cell.parse().is_ok_and(|value| self.is_code(value)))
     }

@@ -98,6 +98,22 @@ pub enum Error {
         /// The line.
         line: u64,
     },
+    /// Quotation marks, such as ditto marks, make one cell of what are plainly several rows.
+    #[error("a quotation mark joins the rows in lines {line} to {last} into one; remove it")]
+    StrayQuote {
+        /// The line in which it opens a cell.
+        line: u64,
+        /// The last line that it takes in.
+        last: u64,
+    },
+    /// A row within the table is the sum of those above it.
+    #[error("line {line} (\"{label}\") adds up the rows above it; remove the subtotals")]
+    Subtotal {
+        /// The line.
+        line: u64,
+        /// Its first cell.
+        label: String,
+    },
     /// The file is past one of the [`limits`](crate::limits).
     #[error("{what} is past the limit of {limit} {unit}")]
     Limit {

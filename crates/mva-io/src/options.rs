@@ -18,6 +18,8 @@ pub struct Options {
     pub sheet: Option<String>,
     /// Further spellings of a missing value, such as `-99`.
     pub missing: Vec<String>,
+    /// Spellings that would be missing, but name a category, such as `NA` for North America.
+    pub not_missing: Vec<String>,
     /// Whether the file is a square matrix, which may be typed as a triangle.
     pub square: bool,
 }

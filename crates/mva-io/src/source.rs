@@ -23,6 +23,8 @@ pub(crate) struct Schema {
     pub(crate) has_lines: bool,
     pub(crate) estimated_rows: u64,
     pub(crate) notes: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) has_decimal_commas: bool,
     pub(crate) summary_line: Option<u64>,
     pub(crate) missing: Missing,
 }
@@ -79,7 +81,7 @@ impl Source {
             _ => "text",
         };
         check_options(options, format)?;
-        let mut schema = Schema { missing: Missing::new(&options.missing), ..Schema::default() };
+        let mut schema = Schema { missing: Missing::new(options), ..Schema::default() };
         let reader = match format {
             #[cfg(feature = "text")]
             "text" => Reader::Text(crate::text::Text::open(file, options, false, &mut schema)?),
@@ -145,7 +147,12 @@ impl Source {
         &self.schema.notes
     }
 
-    /// The first line of the totals or means below the table, if there are any. They are skipped.
+    /// Doubts about the rows that are read, such as one labelled Total that is no total.
+    pub fn warnings(&self) -> &[String] {
+        &self.schema.warnings
+    }
+
+    /// The first line of the totals or means around the table, if there are any. They are skipped.
     pub fn summary_line(&self) -> Option<u64> {
         self.schema.summary_line
     }
@@ -190,6 +197,17 @@ impl Source {
             Ok(value) => value.to_string().into(),
             Err(_) => cell.into(),
         }
+    }
+
+    /// A cell as it was typed, since a column that is no variable may hold telephone numbers or
+    /// lists. Only a file's decimal commas become points, lest its numbers change their meaning.
+    pub fn as_typed<'a>(&self, column: usize, cell: &'a str) -> Cow<'a, str> {
+        let Column { kind, notation, .. } = self.columns()[column];
+        let is_foreign = self.schema.has_decimal_commas
+            && kind == Kind::Numeric
+            && cell.contains([',', '.'])
+            && notation.read(cell, &self.schema.missing).is_ok_and(f64::is_finite);
+        if is_foreign { cell.replace('.', "").replace(',', ".").into() } else { cell.into() }
     }
 
     /// Reads the file once, in bounded memory. Each batch is mapped on the rayon pool, and the

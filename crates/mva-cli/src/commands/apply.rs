@@ -19,6 +19,7 @@ use crate::saved::SavedFile;
 #[command(after_help = "Example:\n  \
     mva pca old.csv --components 2 --save model.json\n  \
     mva apply model.json new.csv --out scores.csv")]
+#[command(mut_arg("columns", |arg| arg.hide(true)), mut_arg("exclude", |arg| arg.hide(true)))]
 pub(crate) struct Args {
     /// A file that `--save` wrote
     model: PathBuf,

@@ -169,7 +169,7 @@ pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Result
     // The reader takes a last row of totals before the table can.
     let totals = input.source().and_then(mva_io::Source::summary_line);
     warnings.extend(totals.map(|line| {
-        format!("line {line} is a Total row or another summary of those above, and was left out")
+        format!("line {line} is a Total row or another summary of the rest, and was left out")
     }));
     if rows.categories().is_empty() {
         let hint = "if an empty cell means a count of 0, give --missing zero";
@@ -185,18 +185,23 @@ pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Result
     Ok(warnings)
 }
 
-/// Whether the first column holds rising years, or steps evenly as ages and doses do.
+/// Whether the first column holds years in order, steps evenly as ages do, or rises through round
+/// numbers as doses do.
 fn starts_with_scale(rows: &Rows) -> bool {
     let first: Vec<f64> = rows.unlabelled().values().col(0).iter().copied().collect();
     let steps: Vec<f64> = first.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    if steps.len() < 2 {
+        return false;
+    }
+    let [rises, falls] = [1.0, -1.0].map(|sign| steps.iter().all(|step| sign * step > 0.0));
     let are_years = first.iter().all(|x| x.fract() == 0.0 && (1800.0..2200.0).contains(x));
-    let is_even = steps.len() >= 3 && steps.iter().all(|&step| step == steps[0]);
-    // Row numbers have a warning of their own.
-    let counts_rows = is_even && first[0] <= 1.0 && steps[0] == 1.0;
-    steps.len() >= 2
-        && steps.iter().all(|&step| step > 0.0)
-        && (are_years || is_even)
-        && !counts_rows
+    let is_even = steps.iter().all(|&step| step == steps[0]);
+    if is_even && first[0] <= 1.0 && steps[0] == 1.0 {
+        // A longer run of row numbers has a warning of its own.
+        return steps.len() == 2;
+    }
+    let are_round = first.iter().all(|x| x % 5.0 == 0.0 || *x < 5.0);
+    ((rises || falls) && are_years) || (rises && steps.len() >= 3 && (is_even || are_round))
 }
 
 fn with_zeros(values: MatRef<'_, f64>) -> Mat<f64> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mva_core::Names;
 use mva_core::faer::{ColRef, MatRef};
-use mva_io::{Batch, Source};
+use mva_io::{Batch, Column, Source};
 
 /// The rows that are looked at to see whether a column numbers them.
 const COUNTED_ROWS: usize = 1000;
@@ -17,6 +17,8 @@ pub(super) struct Account {
     pub(super) first_dropped: Vec<String>,
     /// The missing cells of the dropped rows, by column.
     pub(super) gaps: BTreeMap<usize, usize>,
+    /// A word, such as NA, for which a row was dropped as having no category.
+    pub(super) spelling: Option<String>,
     /// The variables that look like row numbers or identifiers.
     pub(super) counters: Vec<String>,
 }
@@ -40,6 +42,7 @@ impl Account {
         }
         self.rows += next.rows;
         self.dropped += next.dropped;
+        self.spelling = self.spelling.take().or(next.spelling);
         self.first_dropped.extend(next.first_dropped);
         self.first_dropped.truncate(Self::NAMED);
         next.gaps.into_iter().for_each(|(column, n)| *self.gaps.entry(column).or_default() += n);
@@ -55,8 +58,13 @@ impl Account {
         let columns = super::listing(gaps.iter().map(gap), gaps.len(), Self::NAMED);
         let rows = super::listing(self.first_dropped.iter(), self.dropped, Self::NAMED);
         let (dropped, all) = (self.dropped, self.rows);
+        let hint = self
+            .spelling
+            .as_ref()
+            .map(|word| format!("; if \"{word}\" is a category, give --not-na {word}"));
+        let hint = hint.unwrap_or_default();
         (dropped > 0).then(|| {
-            format!("{dropped} of {all} rows dropped for missing values ({columns}): {rows}")
+            format!("{dropped} of {all} rows dropped for missing values ({columns}): {rows}{hint}")
         })
     }
 
@@ -100,6 +108,13 @@ pub(super) fn matrix_as_data(values: MatRef<'_, f64>) -> Option<String> {
         "the table is symmetric, like a matrix of correlations, covariances or distances, but \
          its rows are taken as observations; --input says that it is a matrix"
             .into()
+    })
+}
+
+/// A warning if a variable may hold lists, such as the answers 1,3 to one question.
+pub(super) fn odd_commas(column: &Column) -> Option<String> {
+    column.has_odd_commas().then(|| {
+        format!("the commas in \"{}\" are read as decimal marks, though the file also has decimal points; if it holds lists, --exclude it", column.name())
     })
 }
 

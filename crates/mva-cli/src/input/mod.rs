@@ -366,6 +366,10 @@ impl Input {
         self.loaded.get()
     }
 
+    pub(crate) fn is_variable(&self, column: usize) -> bool {
+        self.table().is_ok_and(|(_, plan)| plan.is_variable[column])
+    }
+
     /// Goes over every row of the file in batches, whether or not the data are loaded.
     pub(crate) fn echo<T: Send>(
         &self,
@@ -414,9 +418,14 @@ impl Input {
         self.left_out.iter().map(|(name, _)| name.as_str()).collect()
     }
 
+    /// Which part of the file was taken as the table.
+    pub(crate) fn reading_notes(&self) -> &[String] {
+        self.source().map_or(&[], Source::notes)
+    }
+
     /// The lines of a report that say what was read.
     pub(crate) fn notes(&self) -> Vec<String> {
-        let mut notes = self.source.as_ref().map_or(Vec::new(), |source| source.notes().to_vec());
+        let mut notes = self.reading_notes().to_vec();
         let used = self.used();
         let what = if self.kind() == InputKind::Distances { "Objects" } else { "Variables" };
         notes.push(format!("{what}: {}", listing(used.iter(), used.len(), LISTED)));
@@ -444,7 +453,11 @@ impl Input {
         let measured = self.loaded().filter(|_| !self.options.holds_counts);
         let matrix = measured.and_then(|rows| account::matrix_as_data(rows.unlabelled().values()));
         let dropped = account.dropped_rows(source);
-        dropped.into_iter().chain(counters).chain(alike).chain(matrix).collect()
+        let variables = source.columns().iter().enumerate().filter(|&(j, _)| self.is_variable(j));
+        let commas =
+            variables.filter_map(|(_, column)| account::odd_commas(column)).take(Account::NAMED);
+        let doubts = source.warnings().iter().cloned().chain(commas);
+        dropped.into_iter().chain(doubts).chain(counters).chain(alike).chain(matrix).collect()
     }
 }
 

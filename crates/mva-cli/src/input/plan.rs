@@ -31,6 +31,8 @@ pub(super) struct Plan {
     pub(super) selection: Selection,
     pub(super) variables: Names,
     pub(super) categories: Names,
+    /// For each column, whether it is read as numbers.
+    pub(super) is_variable: Vec<bool>,
     pub(super) has_group: bool,
     /// Whether the variables are simply the numeric columns, which nobody named.
     pub(super) is_default: bool,
@@ -118,8 +120,11 @@ impl Plan {
             false => Names::numbered(numbers.len()),
         };
         let texts = label.into_iter().chain(group).chain(categories.iter().copied()).collect();
+        let mut is_variable = vec![false; columns.len()];
+        numbers.iter().for_each(|&j| is_variable[j] = true);
         Ok(Self {
             variables,
+            is_variable,
             categories: categories.iter().map(|&j| all[j]).collect(),
             has_group: group.is_some(),
             is_default,

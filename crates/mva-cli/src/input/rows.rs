@@ -90,6 +90,11 @@ impl Sieve<'_> {
         for column in dropped.iter().flat_map(|&row| self.gaps(batch, row)) {
             *account.gaps.entry(column).or_default() += 1;
         }
+        let factors = &batch.texts()[self.first_factor()..self.plan.selection.texts.len()];
+        let cells = factors.iter().flat_map(|texts| dropped.iter().map(|&row| texts.get(row)));
+        let is_name =
+            |cell: &&str| ["NA", "null", "NULL"].contains(cell) && self.source.is_missing(cell);
+        account.spelling = cells.into_iter().find(is_name).map(String::from);
         Ok(account)
     }
 

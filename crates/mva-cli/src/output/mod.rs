@@ -75,7 +75,7 @@ impl<'a> Output<'a> {
 
     /// Adds a JSON key. One with dots, as `cv.confusion`, lies in nested objects.
     ///
-    /// `n`, `variables`, `left_out`, `dropped` and `warnings` are added unless they are given.
+    /// `n`, `variables`, `left_out`, `dropped`, `notes` and `warnings` are added unless they are given.
     pub(crate) fn key(self, key: &str, value: impl Serialize + 'a) -> Self {
         self.written(key, json::writer(value))
     }
@@ -221,6 +221,10 @@ impl<'a> Output<'a> {
         finish(files)?;
 
         if options.out.iter().chain(&options.save).any(|path| is_stream(path)) {
+            input
+                .reading_notes()
+                .iter()
+                .for_each(|note| terminal::message(format_args!("note: {note}")));
             // The dropped rows have been told of already.
             let told = input.warnings().into_iter().next().filter(|_| input.dropped() > 0);
             let warnings = self.summary.warnings().iter().filter(|&w| Some(w) != told.as_ref());
@@ -231,6 +235,7 @@ impl<'a> Output<'a> {
             .key("variables", input.used())
             .key("left_out", input.left_out().into_iter().map(String::from).collect::<Vec<_>>())
             .key("dropped", input.dropped())
+            .key("notes", input.reading_notes())
             .print_with(options.json, printed)
     }
 

@@ -138,7 +138,10 @@ impl RowPass<'_> {
                 for (column, cells) in echo.cells.iter().enumerate() {
                     match cells.get(row) {
                         cell if source.is_plain_number(column, cell) => to.digits(cell),
-                        cell => to.text(&source.plain(column, cell)),
+                        cell if self.input.is_variable(column) => {
+                            to.text(&source.plain(column, cell))
+                        }
+                        cell => to.text(&source.as_typed(column, cell)),
                     }
                 }
             };

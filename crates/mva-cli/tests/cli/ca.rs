@@ -111,6 +111,15 @@ fn years_that_are_taken_as_counts_are_warned_of() {
     assert!(warnings("ca -").contains("--label"));
     assert!(warnings("test independence -").contains("--label"));
     assert_eq!(warnings("ca - --label year"), "[]");
+    let is_warned_of = |first: &[u32]| {
+        let rows =
+            first.iter().zip(1..).map(|(x, i)| format!("{x},{},{}\n", 40 + 7 * i, 90 - i * i));
+        let text = format!("g,a,b\n{}", rows.collect::<String>());
+        mva("ca -").stdin(text).json()["warnings"].to_string().contains("--label")
+    };
+    assert!(is_warned_of(&[2022, 2021, 2020]) && is_warned_of(&[0, 10, 50, 100]));
+    assert!(is_warned_of(&[1, 2, 3]) && is_warned_of(&[1, 2, 3, 4]));
+    assert!(!is_warned_of(&[12, 31, 47, 90]) && !is_warned_of(&[40, 30, 20, 10]));
 }
 
 #[test]

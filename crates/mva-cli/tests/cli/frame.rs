@@ -145,6 +145,42 @@ fn out_has_a_line_for_each_input_row() {
 }
 
 #[test]
+fn out_copies_the_columns_that_are_not_variables_as_typed() {
+    let own_cells = |text: &str| {
+        let out = mva("kmeans - --columns x --clusters 1 --out -").stdin(text).text();
+        out.lines()
+            .skip(1)
+            .map(|line| line.strip_suffix(",1").unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let points = "phone,picked,x\n+33 612 345 103,\"1,3\",\"1,200.5\"\n612 345 104,\"1,10\",2.5\n";
+    assert_eq!(own_cells(points), ["'+33 612 345 103,\"1,3\",1200.5", "612 345 104,\"1,10\",2.5"]);
+    assert_eq!(own_cells("price;x\n1.200,50;1,5\n3,10;2,5\n"), ["1200.50,1.5", "3.10,2.5"]);
+    let warnings = mva("moments - --exclude phone").stdin(points).json()["warnings"].to_string();
+    assert!(warnings.contains("the commas in \\\"picked\\\""), "{warnings}");
+}
+
+#[test]
+fn what_the_reader_skipped_is_told_in_every_form_of_output() {
+    let (text, note) = (
+        "g,a,b\nu,1,5\nv,3,4\nw,4,9\nTotal,8,18\n",
+        "Line 5 on sums up the rows above, and is skipped",
+    );
+    assert!(mva("pca -").stdin(text).text().contains(note));
+    assert_eq!(mva("pca -").stdin(text).json()["notes"], json!([note]));
+    assert!(mva("pca - --out -").stdin(text).exits(0).1.contains(note));
+}
+
+#[test]
+fn a_category_may_be_spelt_like_a_missing_value() {
+    let text = "region,a\nNA,1\nEU,2\nNA,4\nEU,7\nEU,NA\n";
+    let (_, warning) = mva("moments - --group region").stdin(text).exits(0);
+    assert!(warning.contains("3 of 5 rows") && warning.contains("--not-na NA"), "{warning}");
+    let kept = mva("moments - --group region --not-na NA").stdin(text).json();
+    assert_eq!((&kept["n"], &kept["classes"]), (&json!(4), &json!(["EU", "NA"])));
+}
+
+#[test]
 fn nothing_is_written_over_the_input_or_after_a_refusal() {
     let scratch = Scratch::new();
     scratch.write("in.csv", sample("iris.csv")).write("old.csv", "old");

@@ -13,6 +13,11 @@ pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     if is_formula { format!("'{text}").into() } else { text.into() }
 }
 
+/// Text as it was before [`spreadsheet_text`].
+pub fn without_formula_guard(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| spreadsheet_text(rest) == text).unwrap_or(text)
+}
+
 fn quoted(text: &str) -> String {
     format!("\"{}\"", spreadsheet_text(text).replace('"', "\"\""))
 }

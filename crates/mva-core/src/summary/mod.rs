@@ -17,7 +17,7 @@ use std::fmt::Display;
 
 use faer::MatRef;
 
-pub use csv::spreadsheet_text;
+pub use csv::{spreadsheet_text, without_formula_guard};
 pub use format::{Format, counted, number, p_value};
 pub use html::escape_html;
 

@@ -1,4 +1,4 @@
-//! Finds the rows at the end of a table that are not observations: notes and totals.
+//! Recognises the rows of a table that are not observations: notes and totals.
 
 use super::layout::Row;
 use crate::{Column, Kind};
@@ -6,19 +6,21 @@ use crate::{Column, Kind};
 /// The most rows that may stand below the table.
 const ROWS: usize = 30;
 
-/// The labels of rows that can be checked against the sums of the rows above.
+/// The labels, as [`label`] spells them, of rows that can be checked against the others' sums.
 #[rustfmt::skip]
 const TOTALS_AND_MEANS: [&str; 24] = [
-    "total", "totals", "grand total", "sum", "all", "overall", "mean", "means", "average", "avg",
+    "total", "totals", "grandtotal", "sum", "all", "overall", "mean", "means", "average", "avg",
     "summe", "gesamt", "mittelwert", "totale", "totaal", "moyenne", "итого", "всего",
     "合计", "总计", "平均", "平均值", "合計", "합계",
 ];
 
 /// The labels of rows that are summaries only beside a total or a mean: Max is also a name.
 #[rustfmt::skip]
-const OTHER_SUMMARIES: [&str; 19] = [
-    "sd", "s.d", "std", "stdev", "std dev", "std. dev", "standard deviation", "variance", "se",
-    "sem", "median", "min", "minimum", "max", "maximum", "range", "count", "n", "标准差",
+const OTHER_SUMMARIES: [&str; 37] = [
+    "sd", "std", "stdev", "stdevs", "stdevp", "stddev", "stddeviation", "standarddeviation",
+    "var", "vars", "variance", "se", "sem", "stderr", "stderror", "standarderror", "cv", "rsd",
+    "median", "mode", "min", "minimum", "max", "maximum", "range", "iqr", "q1", "q3",
+    "skew", "skewness", "kurtosis", "count", "n", "标准差", "方差", "最大值", "最小值",
 ];
 
 /// The number of last `rows` that are notes: they hold no data, and a blank line or their first
@@ -56,8 +58,23 @@ fn is_marked(row: &Row<'_>) -> bool {
     marks.iter().any(|mark| first.starts_with(mark)) && row.numbers() < 2
 }
 
+/// A row's first word or words, without case, spaces or punctuation. A number has none.
+fn label(row: &Row<'_>) -> String {
+    let first = Some(row.first_filled()).filter(|cell| cell.starts_with(char::is_alphabetic));
+    let letters = first.unwrap_or_default().chars().filter(|c| c.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).collect()
+}
+
 fn has_label_among(row: &Row<'_>, labels: &[&str]) -> bool {
-    labels.contains(&row.first_filled().trim_end_matches([':', '.', '：']).to_lowercase().as_str())
+    labels.contains(&label(row).as_str())
+}
+
+/// Spreadsheets write such labels as `Subtotal` and `North Total`.
+pub(super) fn is_subtotal(row: &Row<'_>) -> bool {
+    let label = label(row);
+    ["total", "summe", "小计", "小計"]
+        .iter()
+        .any(|word| label.starts_with(word) || label.ends_with(word))
 }
 
 pub(super) fn is_total_or_mean(row: &Row<'_>) -> bool {

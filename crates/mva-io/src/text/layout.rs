@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
+use mva_core::summary::without_formula_guard;
+
 use crate::cell::{Missing, Tally, any_number};
 use crate::error::excerpt;
 use crate::{Error, Options};
@@ -102,7 +104,9 @@ pub(super) fn find(
         None => table.has_header(first, below)?,
     };
     let header = has_header.then(|| {
-        let tidy = |name: &Cow<'_, str>| name.split_whitespace().collect::<Vec<_>>().join(" ");
+        let tidy = |name: &Cow<'_, str>| {
+            without_formula_guard(name).split_whitespace().collect::<Vec<_>>().join(" ")
+        };
         let corner = lacks_corner.then(String::new);
         let mut names: Vec<_> = corner.into_iter().chain(first.cells.iter().map(tidy)).collect();
         // NumPy writes its header as a comment.

@@ -10,6 +10,7 @@ mod footer;
 mod layout;
 mod number;
 mod parse;
+mod trim;
 
 use std::fs::File;
 
@@ -21,7 +22,7 @@ use self::layout::Row;
 use self::parse::Parser;
 use crate::cell::{Notation, Tally};
 use crate::source::Schema;
-use crate::{Batch, Column, Decimal, Error, Kind, Options, Selection, pipeline};
+use crate::{Batch, Column, Decimal, Error, Options, Selection, pipeline};
 
 /// A chunk and its numbers stay in a core's cache.
 const CHUNK_BYTES: usize = 512 << 10;
@@ -136,79 +137,11 @@ impl Text {
         };
         let fields: Vec<usize> = (0..width).filter(|&j| !is_blank(j)).collect();
         text.shape.least_width = fields.last().filter(|_| !uneven).map_or(0, |last| last + 1);
-        describe(schema, &fields, names, &tallies, options.decimal, delimiter);
+        describe(schema, &fields, names, (body, &tallies), options.decimal, delimiter);
         if !options.square {
-            text.cut_footer(schema, if is_whole { body } else { &tail })?;
+            text.trim(schema, body, if is_whole { body } else { &tail })?;
         }
         Ok(text)
-    }
-
-    /// Ends the table above its notes and totals, given the last rows of the file.
-    fn cut_footer(&mut self, schema: &mut Schema, rows: &[Row<'_>]) -> Result<(), Error> {
-        let (rows, notes) = rows.split_at(rows.len() - footer::notes(rows, &schema.columns));
-        let summaries = &rows[rows.len() - footer::labelled_as_summaries(rows, &schema.columns)..];
-        let Some(last) = notes.last().or(summaries.last()) else { return Ok(()) };
-        // The lines of the tail of a large file are numbered from its own start.
-        let offset = match self.kinds_are_certain {
-            true => 0,
-            false => {
-                self.file.last_filled_line(self.shape.delimiter)?.saturating_sub(last.next_line - 1)
-            }
-        };
-        if let Some(first) = notes.first() {
-            self.skip_notes(schema, first.line + offset);
-        }
-        if summaries.is_empty() {
-            return Ok(());
-        }
-        let end_line = self.shape.end_line;
-        // The last observation may be called Max, or SD.
-        let checked = summaries.iter().position(footer::is_total_or_mean);
-        for start in std::iter::once(0).chain(checked.filter(|&start| start > 0)) {
-            let line = summaries[start].line + offset;
-            self.shape.end_line = line;
-            // A fault in the rows above is reported when they are read.
-            if self.are_summaries(schema, &summaries[start..]).unwrap_or(false) {
-                schema.notes.push(format!("Line {line} on sums up the rows above, and is skipped"));
-                schema.summary_line = Some(line);
-                return Ok(());
-            }
-        }
-        self.shape.end_line = end_line;
-        if let Some(row) = checked.map(|start| &summaries[start]) {
-            let (line, label) = (row.line + offset, row.first_filled());
-            schema.notes.push(format!(
-                "Line {line} is labelled \"{label}\", but does not sum up the rows above, so it is data"
-            ));
-        }
-        Ok(())
-    }
-
-    fn skip_notes(&mut self, schema: &mut Schema, line: u64) {
-        self.shape.end_line = line;
-        schema.notes.push(format!("The notes from line {line} on are skipped"));
-    }
-
-    fn are_summaries(&self, schema: &Schema, rows: &[Row<'_>]) -> Result<bool, Error> {
-        let is_numeric = |&j: &usize| schema.columns[j].kind == Kind::Numeric;
-        let numbers = (0..schema.columns.len()).filter(is_numeric).collect();
-        let selection = Selection { numbers, ..Selection::default() };
-        let mut sums = vec![footer::Sum::default(); selection.numbers.len()];
-        self.scan(schema, &selection, &Progress::default(), Ok::<_, Error>, |batch: Batch| {
-            for row in batch.numbers().row_iter() {
-                sums.iter_mut().zip(row.iter()).for_each(|(sum, &value)| sum.add(value));
-            }
-            Ok(())
-        })?;
-        let has_label = rows.iter().any(footer::is_total_or_mean);
-        Ok(rows.iter().filter(|row| !has_label || footer::is_total_or_mean(row)).any(|row| {
-            let read = |&j: &usize| {
-                let column = &schema.columns[j];
-                column.notation.read(row.get(column.field), &schema.missing).unwrap_or(f64::NAN)
-            };
-            let values: Vec<f64> = selection.numbers.iter().map(read).collect();
-            footer::summarises(&values, &sums, has_label)
-        }))
     }
 
     /// Counts all cells of the columns whose start is empty, mixes numbers and words, or has numbers
@@ -347,7 +280,7 @@ fn describe(
     schema: &mut Schema,
     fields: &[usize],
     mut names: Vec<String>,
-    tallies: &[Tally],
+    (rows, tallies): (&[Row<'_>], &[Tally]),
     decimal: Option<Decimal>,
     delimiter: u8,
 ) {
@@ -359,6 +292,13 @@ fn describe(
         (false, true) => Some(Decimal::Comma),
         (false, false) if delimiter == b',' => Some(Decimal::Point),
         _ => None,
+    };
+    schema.has_decimal_commas = decimal.or(usual) == Some(Decimal::Comma);
+    // Beside 972, 1.076 may well be a thousand and more.
+    let may_be_grouped = |field: usize| {
+        let cells = || rows.iter().map(|row| row.get(field).trim_start_matches('-'));
+        cells().any(|cell| cell.contains('.'))
+            && cells().any(|cell| cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit()))
     };
     let is_label =
         |name: &str| schema.named && fields.len() > 1 && ["", "Unnamed: 0"].contains(&name);
@@ -375,7 +315,8 @@ fn describe(
             _ if usual.is_none()
                 && all.commas == 0
                 && delimiter != b';'
-                && tally.comma_marks == 0 =>
+                && tally.comma_marks == 0
+                && !may_be_grouped(field) =>
             {
                 Some(Decimal::Point)
             }
@@ -383,6 +324,8 @@ fn describe(
         };
         let percent = 2 * tally.percentages > tally.numbers;
         let notation = Notation { decimal: decimal.or(own), percent };
-        schema.columns.push(Column { notation, ..Column::new(name, tally.kind(), field) });
+        let has_odd_commas = decimal.is_none() && own == Some(Decimal::Comma) && all.points > 0;
+        let column = Column::new(name, tally.kind(), field);
+        schema.columns.push(Column { notation, has_odd_commas, ..column });
     }
 }

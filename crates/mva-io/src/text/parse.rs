@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use mva_core::summary::without_formula_guard;
+
 use super::chunks::Chunk;
 use super::cursor::Cursor;
 use super::{Shape, Text};
@@ -9,7 +11,7 @@ use crate::batch::{Lines, Numbers, describe_row};
 use crate::cell::{Fault, Notation, Tally};
 use crate::error::excerpt;
 use crate::source::Schema;
-use crate::{Batch, Decimal, Error, Selection, Texts};
+use crate::{Batch, Column, Decimal, Error, Kind, Selection, Texts};
 
 /// What is done with one field of each row.
 #[derive(Clone, Copy, Default)]
@@ -76,7 +78,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn parse(&self, chunk: &Chunk) -> Result<(Batch, Vec<Tally>), Error> {
-        let mut cursor = Cursor::new(chunk.text()?, self.shape.delimiter, chunk.first_line);
+        let text = chunk.text()?;
+        let mut cursor = Cursor::new(text, self.shape.delimiter, chunk.first_line);
         let p = self.notations.len();
         let mut values = Vec::with_capacity((chunk.lines * p).min(chunk.bytes.len()));
         let mut texts = vec![Texts::default(); self.text_fields.len()];
@@ -85,18 +88,24 @@ impl<'a> Parser<'a> {
         let mut cells =
             vec![Cow::Borrowed(""); if texts.is_empty() { 0 } else { self.shape.width }];
         while !cursor.is_done() && cursor.line < self.shape.end_line {
-            let (line, start) = (cursor.line, values.len());
+            let (line, position, start) = (cursor.line, cursor.position, values.len());
             if cursor.skip_empty_row() {
                 continue;
             }
             values.resize(start + p, f64::NAN);
             match self.row(&mut cursor, &mut values[start..], &mut cells, &mut tallies)? {
                 None => values.truncate(start),
+                Some(_)
+                    if cursor.line > line + 1
+                        && self.are_rows(&text[position..cursor.position]) =>
+                {
+                    return Err(Error::StrayQuote { line, last: cursor.line - 1 });
+                }
                 Some(found) => {
                     incomplete.extend((found < p).then_some(lines.len()));
                     lines.push(line);
                     for (column, &field) in texts.iter_mut().zip(&self.text_fields) {
-                        column.push(&cells[field]);
+                        column.push(without_formula_guard(&cells[field]));
                     }
                 }
             }
@@ -168,6 +177,24 @@ impl<'a> Parser<'a> {
         }
         cells.iter_mut().skip(fields).for_each(|cell| *cell = Cow::Borrowed(""));
         Ok(Some(found))
+    }
+
+    /// Whether each of `lines`, which quotation marks have made one row, would be a row of its own.
+    #[cold]
+    fn are_rows(&self, lines: &str) -> bool {
+        let unquoted = lines.replace('"', "_");
+        let numeric = || self.schema.columns.iter().filter(|column| column.kind == Kind::Numeric);
+        let is_row = |cells: Vec<Cow<'_, str>>| {
+            let read = |column: &Column| {
+                column.notation.read(cells.get(column.field)?, &self.schema.missing).ok()
+            };
+            let values: Option<Vec<f64>> = numeric().map(read).collect();
+            cells.len() == self.shape.width
+                && values.is_some_and(|values| values.iter().any(|value| !value.is_nan()))
+        };
+        let mut cursor = Cursor::new(&unquoted, self.shape.delimiter, 1);
+        let rows = std::iter::from_fn(|| (!cursor.is_done()).then(|| cursor.row(0)));
+        rows.into_iter().all(|cells| cells.is_ok_and(is_row))
     }
 
     /// The error for the row at `cursor`. A wrong count of cells comes first: it displaces them.

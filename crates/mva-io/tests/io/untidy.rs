@@ -46,6 +46,8 @@ fn untidy_forms_read_as_the_clean_file() {
         below("Total,2.25,1239\n"),
         below(",2.25,1239\n"),
         below("N,3,3\nMean,0.75,413\nVariance,7.3,465000\n"),
+        below("Average,0.75,413\nSt. Dev.,2.7,682\nSTDEV.P,2.2,557\nCV (%),360,165\n"),
+        CLEAN.replace("a,b\n", "a,b\nTotal,2.25,1239\n"),
         below("Mean,0.75,413\nSD,2.7,682\n\nNote: rounded\n"),
     ] {
         let read = try_read(&text, &Default::default()).unwrap_or_else(|e| panic!("{text}: {e}"));
@@ -69,13 +71,48 @@ fn what_is_skipped_is_noted_and_lines_keep_their_numbers() {
 fn a_last_row_that_only_looks_like_a_footer_is_data() {
     let company = read(format!("{CLEAN}Total,7,8\n"));
     assert_eq!(company.batch.n(), 4);
-    assert!(company.source.notes()[0].contains("does not sum up"));
+    assert!(company.source.warnings()[0].contains("line 5 is labelled \"Total\", but is kept"));
+    let first = read(CLEAN.replace("Ann", "Total"));
+    assert_eq!((first.batch.n(), first.source.warnings().len()), (3, 1));
+    let grades = read("grade,a,b\nAverage,2,20\nPoor,1,10\nAverage,2,20\nGood,3,30\n");
+    assert_eq!((grades.batch.n(), grades.source.warnings().len()), (4, 0));
     // Max is of average size.
     let people = "name,a,b\nAnn,170,60\nBob,180,80\nMax,175,70\n";
     assert_eq!(read(people).batch.n(), 3);
     assert_eq!(read(format!("{people}Total,525,210\n")).batch.n(), 3);
     assert_eq!(read(format!("{CLEAN}Di,,\n")).batch.incomplete(), [3]);
     refuses(format!("{CLEAN}Di"), &["line 5", "1 cell"]);
+}
+
+#[test]
+fn subtotals_are_refused_but_a_category_called_total_is_not() {
+    let sections = |first: &str, second: &str| {
+        format!("g,a,b\nN,1,10\nN,2,20\n{first}\nS,4,40\nS,5,50\n{second}\n")
+    };
+    refuses(sections("N Total,3,30", "S Total,9,90\nGrand Total,12,120"), &["line 4", "N Total"]);
+    refuses(sections("Subtotal,3,30", "S,6,60"), &["line 4", "subtotals"]);
+    assert_eq!(read(sections("Total,3,30", "Total,7,20\nS,1,1")).batch.n(), 7);
+}
+
+#[test]
+fn quotation_marks_that_join_rows_are_refused_but_a_cell_may_have_lines() {
+    refuses("name,g,a\nAnn,u,1\nBob,\",2\nCy,\",3\nDi,v,4\n", &["lines 3 to 4"]);
+    refuses("name,g,a\nAl,u,0\n\"Ann,u,1\nBob,v,2\nCy\",u,3\nDi,v,4\n", &["lines 3 to 5"]);
+    let remarks = read("name,remark,a\nAnn,\"late, tired\nwet, cold\",1\nBob,none,2\n");
+    assert_eq!(remarks.texts(1), ["late, tired\nwet, cold", "none"]);
+}
+
+#[test]
+fn a_point_among_hundreds_may_group_thousands() {
+    refuses("a\tb\n1\t1.076\n2\t972\n3\t1.493\n", &["1.076", "grouped thousands"]);
+    assert_eq!(read("a\tb\n1\t1.076\n200\t2\n").numbers(), "1 1.076; 200 2");
+    assert_eq!(read("a\tb\n1.5\t1.076\n2\t972\n").numbers(), "1.5 1.076; 2 972");
+}
+
+#[test]
+fn the_guard_against_formulas_is_not_part_of_the_text() {
+    let read = read("grade,'=a\n'+ve,1\n'tis,2\n'-3,4\n");
+    assert_eq!((read.names(), read.texts(0)), (vec!["grade", "=a"], vec!["+ve", "'tis", "'-3"]));
 }
 
 #[test]
@@ -165,7 +202,6 @@ fn a_mark_that_could_be_either_is_refused() {
     assert_eq!(numbers(Decimal::Point), "1.234 5; 870 6");
     assert_eq!(numbers(Decimal::Comma), "1234 5; 870 6");
     refuses("a\tb\n1,234\t5\n870\t6\n", &["\"1,234\""]);
-    assert_eq!(read("a\tb\n1.234\t5\n870\t6\n").numbers(), "1.234 5; 870 6");
     refuses("a;b\n1,5;1\n2.5;2\n3,5;3\n", &["\"2.5\"", "like the other"]);
 }
 
