@@ -58,6 +58,7 @@ fn hint(error: &mva_io::Error) -> Option<&'static str> {
         AmbiguousHeader { .. } => "say which with --header or --no-header",
         AmbiguousNumber { .. } => "say which with --decimal point or --decimal comma",
         NotANumber { .. } => "correct it, declare it missing with --na, or --exclude the column",
+        Subtotal { .. } => "remove the subtotals, or make them data with --keep-totals",
         Ragged { .. } => "if the table was misjudged, give --delimiter or --skip",
         _ => return None,
     })

@@ -137,6 +137,9 @@ pub(crate) struct Options {
     /// Lines above the table [default: worked out]
     #[arg(long, value_name = "LINES", help_heading = READING)]
     skip: Option<u64>,
+    /// Rows labelled Total or Mean are data, even if they sum up the others
+    #[arg(long, help_heading = READING)]
+    keep_totals: bool,
 
     /// Print one JSON object instead of the report
     #[arg(long, help_heading = OUTPUT)]
@@ -195,6 +198,7 @@ impl Options {
         reading.sheet.clone_from(&self.sheet);
         reading.missing.clone_from(&self.na);
         reading.not_missing.clone_from(&self.not_na);
+        reading.keep_totals = self.keep_totals;
         reading.square = self.input != InputKind::Data;
         reading
     }
@@ -233,7 +237,11 @@ impl Options {
         refuse(!is_data && !is_moments && self.group.is_some(), "--group needs rows of data")?;
         let describes_table = [&self.sheet, &self.encoding].iter().any(|given| given.is_some())
             || (self.delimiter.is_some() || self.decimal.is_some() || self.skip.is_some())
-            || (self.header || self.no_header || !self.na.is_empty() || !self.not_na.is_empty());
+            || (self.header
+                || self.no_header
+                || self.keep_totals
+                || !self.na.is_empty()
+                || !self.not_na.is_empty());
         refuse(is_moments && describes_table, "moments files take no options for reading a table")?;
         refuse(is_moments && self.label.is_some(), "--label needs rows, which moments lack")?;
         let prints_csv = self.out.as_deref().is_some_and(is_stream);
@@ -303,6 +311,11 @@ impl<const TAKES: u32> Common<TAKES> {
         if self.0.missing == Missing::Drop {
             self.0.missing = Missing::Category;
         }
+    }
+
+    /// Reads the rows of totals too, for a command that is told what to do with them.
+    pub(crate) fn keep_totals(&mut self) {
+        self.0.keep_totals = true;
     }
 
     /// The shared options, for a command that must check them against its own.

@@ -99,19 +99,21 @@ pub enum Error {
         line: u64,
     },
     /// Quotation marks, such as ditto marks, make one cell of what are plainly several rows.
-    #[error("a quotation mark joins the rows in lines {line} to {last} into one; remove it")]
+    #[error(
+        "a quotation mark joins the rows in lines {line} to {last} into one; remove it or, if they are one cell, its line breaks"
+    )]
     StrayQuote {
         /// The line in which it opens a cell.
         line: u64,
         /// The last line that it takes in.
         last: u64,
     },
-    /// A row within the table is the sum of those above it.
-    #[error("line {line} (\"{label}\") adds up the rows above it; remove the subtotals")]
+    /// A row within the table is the sum of those just above or below it.
+    #[error("line {line} (\"{label}\") is a subtotal of the rows beside it")]
     Subtotal {
         /// The line.
         line: u64,
-        /// Its first cell.
+        /// The cell that labels it.
         label: String,
     },
     /// The file is past one of the [`limits`](crate::limits).

@@ -20,6 +20,8 @@ pub struct Options {
     pub missing: Vec<String>,
     /// Spellings that would be missing, but name a category, such as `NA` for North America.
     pub not_missing: Vec<String>,
+    /// Whether rows of totals and means are data, and so are neither skipped nor refused.
+    pub keep_totals: bool,
     /// Whether the file is a square matrix, which may be typed as a triangle.
     pub square: bool,
 }

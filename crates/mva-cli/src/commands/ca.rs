@@ -46,7 +46,10 @@ pub(crate) struct Args {
     common: Common<{ COUNTS | ROWS | SAVE }>,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(mut args: Args) -> Result<()> {
+    if !args.supplementary_rows.is_empty() {
+        args.common.keep_totals();
+    }
     let input = open(&args)?;
     let mut filled = None;
     let whole = read_table(&input, &mut filled)?;

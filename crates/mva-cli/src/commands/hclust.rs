@@ -240,8 +240,9 @@ impl Analysis {
         let tree = &self.tree;
         let table = self.criteria.as_ref().map(Criteria::all);
         let cut = table.zip(self.clusters).map(|(table, clusters)| table[clusters - 1]);
-        let merges: Vec<_> =
-            tree.merges().iter().map(|m| (m.left, m.right, m.height, m.size)).collect();
+        let merges = || -> Vec<_> {
+            tree.merges().iter().map(|m| (m.left, m.right, m.height, m.size)).collect()
+        };
         let (mut summary, mut index) = (self.summary()?, None);
         if let (Some(labels), Objects::Data(_)) = (&self.labels, objects) {
             index = agreement(labels, input.rows()?.group(), &mut summary)?;
@@ -251,9 +252,9 @@ impl Analysis {
             .key("linkage", tree.linkage())
             .optional("metric", tree.metric())
             .optional("n", tree.metric().is_none().then(|| tree.n()))
-            .key("heights", tree.heights())
-            .key("merges", merges)
-            .key("order", tree.order())
+            .computed("heights", || tree.heights())
+            .computed("merges", merges)
+            .computed("order", || tree.order())
             .optional("criteria", table.map(|table| &table[..table.len().min(Criteria::SHOWN)]))
             .optional("clusters", self.clusters)
             .optional("r_squared", cut.map(|cut| cut.r_squared))

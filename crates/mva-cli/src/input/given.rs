@@ -138,6 +138,7 @@ impl SideTable {
     pub(super) fn read(path: &Path, options: &Options, labelled: bool) -> Result<Self> {
         let mut reading = mva_io::Options::default();
         reading.header = labelled.then_some(true);
+        reading.keep_totals = true;
         // `--encoding` describes the data, and this file only if it needs it.
         let source = super::open(path, &reading).or_else(|error| {
             let mut reading = reading.clone();

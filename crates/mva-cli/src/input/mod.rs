@@ -370,6 +370,11 @@ impl Input {
         self.table().is_ok_and(|(_, plan)| plan.is_variable[column])
     }
 
+    /// Whether a column holds the labels, the classes or categories.
+    pub(crate) fn is_names(&self, column: usize) -> bool {
+        self.table().is_ok_and(|(_, plan)| plan.selection.texts.contains(&column))
+    }
+
     /// Goes over every row of the file in batches, whether or not the data are loaded.
     pub(crate) fn echo<T: Send>(
         &self,

@@ -134,6 +134,7 @@ impl RowPass<'_> {
         let numbers = self.prints.then(|| (0..n).map(|row| rows.line(row)).collect());
         let mut rendered = self.print(&results, labels, numbers)?;
         if let Some(delimiter) = delimiter {
+            let are_names: Vec<_> = (0..echo.cells.len()).map(|j| self.input.is_names(j)).collect();
             let own = |row: usize, to: &mut Csv| {
                 for (column, cells) in echo.cells.iter().enumerate() {
                     match cells.get(row) {
@@ -141,6 +142,7 @@ impl RowPass<'_> {
                         cell if self.input.is_variable(column) => {
                             to.text(&source.plain(column, cell))
                         }
+                        cell if are_names[column] => to.text(cell),
                         cell => to.text(&source.as_typed(column, cell)),
                     }
                 }

@@ -156,6 +156,10 @@ fn out_copies_the_columns_that_are_not_variables_as_typed() {
     let points = "phone,picked,x\n+33 612 345 103,\"1,3\",\"1,200.5\"\n612 345 104,\"1,10\",2.5\n";
     assert_eq!(own_cells(points), ["'+33 612 345 103,\"1,3\",1200.5", "612 345 104,\"1,10\",2.5"]);
     assert_eq!(own_cells("price;x\n1.200,50;1,5\n3,10;2,5\n"), ["1200.50,1.5", "3.10,2.5"]);
+    let amounts = "a,b,x\n-1.0%,\"-1,845.96\",1\n+5%,2.5,2\n";
+    assert_eq!(own_cells(amounts), ["-1.0%,\"-1,845.96\",1", "+5%,2.5,2"]);
+    let coded = mva("pca - --label code --out -").stdin("code;x\n1.100;1,5\n1.200;2,5\n").text();
+    assert!(coded.contains("\n1.100,1.5,"), "{coded}");
     let warnings = mva("moments - --exclude phone").stdin(points).json()["warnings"].to_string();
     assert!(warnings.contains("the commas in \\\"picked\\\""), "{warnings}");
 }
@@ -169,6 +173,19 @@ fn what_the_reader_skipped_is_told_in_every_form_of_output() {
     assert!(mva("pca -").stdin(text).text().contains(note));
     assert_eq!(mva("pca -").stdin(text).json()["notes"], json!([note]));
     assert!(mva("pca - --out -").stdin(text).exits(0).1.contains(note));
+}
+
+#[test]
+fn rows_that_sum_up_others_are_kept_where_they_are_wanted() {
+    let text = "g,a,b\nu,10,50\nv,30,40\nN Total,40,90\nw,45,9\n";
+    mva("pca -").stdin(text).refuses(&["line 4", "--keep-totals"]);
+    assert_eq!(mva("pca - --keep-totals").stdin(text).json()["n"], json!(4));
+    let placed = mva("ca - --supplementary-rows").arg("N Total").stdin(text).json();
+    assert_eq!(placed["row_names"], json!(["u", "v", "w"]));
+    let scratch = Scratch::new();
+    scratch.write("centers.csv", "name,a,b\nLow,10,50\nHigh,50,10\nAverage,30,30\n");
+    let fit = scratch.mva("kmeans - --keep-totals --centers centers.csv").stdin(text).json();
+    assert_eq!(fit["sizes"].as_array().unwrap().len(), 3);
 }
 
 #[test]

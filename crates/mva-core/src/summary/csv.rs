@@ -9,8 +9,19 @@ pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     let start = text.trim_start();
     let is_formula = start.starts_with(['=', '+', '-', '@'])
         && start.len() > 1
-        && !start.parse().is_ok_and(f64::is_finite);
+        && !start.parse().is_ok_and(f64::is_finite)
+        && !is_amount(start);
     if is_formula { format!("'{text}").into() } else { text.into() }
+}
+
+/// Whether signed text is a number such as `-1,845.96` or `+5%`, and no telephone number.
+fn is_amount(text: &str) -> bool {
+    let may_have_spaces = text.starts_with('-');
+    let is_part = |c: char| {
+        c.is_ascii_digit() || ".,%'’$€£¥".contains(c) || (may_have_spaces && c.is_whitespace())
+    };
+    let rest = text.strip_prefix(['+', '-']).unwrap_or_default();
+    rest.contains(|c: char| c.is_ascii_digit()) && rest.chars().all(is_part)
 }
 
 /// Text as it was before [`spreadsheet_text`].

@@ -1,7 +1,8 @@
 //! Recognises the rows of a table that are not observations: notes and totals.
 
 use super::layout::Row;
-use crate::{Column, Kind};
+use crate::cell::{Missing, Notation};
+use crate::{Column, Decimal, Kind};
 
 /// The most rows that may stand below the table.
 const ROWS: usize = 30;
@@ -69,12 +70,28 @@ fn has_label_among(row: &Row<'_>, labels: &[&str]) -> bool {
     labels.contains(&label(row).as_str())
 }
 
-/// Spreadsheets write such labels as `Subtotal` and `North Total`.
-pub(super) fn is_subtotal(row: &Row<'_>) -> bool {
-    let label = label(row);
-    ["total", "summe", "小计", "小計"]
-        .iter()
-        .any(|word| label.starts_with(word) || label.ends_with(word))
+/// A cell of text such as `Subtotal` or `North Total`, wherever in the row it stands.
+pub(super) fn total_label<'a>(row: &'a Row<'_>, columns: &[Column]) -> Option<&'a str> {
+    const WORDS: [&str; 7] =
+        ["total", "totals", "subtotal", "summe", "zwischensumme", "小计", "小計"];
+    let is_total = |cell: &&str| {
+        let mut words = cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let ends = [words.next(), words.next_back()].into_iter().flatten();
+        ends.into_iter().any(|word| WORDS.iter().any(|own| own.eq_ignore_ascii_case(word)))
+            && words.nth(2).is_none()
+    };
+    let texts = columns.iter().filter(|column| column.kind == Kind::Text);
+    texts.map(|column| row.get(column.field)).find(is_total)
+}
+
+/// The cell that calls a row a total, a subtotal or a mean.
+pub(super) fn summary_label<'a>(row: &'a Row<'_>, columns: &[Column]) -> Option<&'a str> {
+    total_label(row, columns).or_else(|| is_total_or_mean(row).then(|| row.first_filled()))
+}
+
+/// Whether others of `rows` have its label, which is then a category, such as a grade of Average.
+pub(super) fn recurs(row: &Row<'_>, rows: &[Row<'_>]) -> bool {
+    rows.iter().filter(|other| other.first_filled() == row.first_filled()).nth(1).is_some()
 }
 
 pub(super) fn is_total_or_mean(row: &Row<'_>) -> bool {
@@ -83,8 +100,9 @@ pub(super) fn is_total_or_mean(row: &Row<'_>) -> bool {
 
 /// The number of last `rows` that are labelled as totals or other summaries, or lack their label.
 pub(super) fn labelled_as_summaries(rows: &[Row<'_>], columns: &[Column]) -> usize {
-    let is_summary =
-        |row: &&Row<'_>| is_total_or_mean(row) || has_label_among(row, &OTHER_SUMMARIES);
+    let is_summary = |row: &&Row<'_>| {
+        (is_total_or_mean(row) || has_label_among(row, &OTHER_SUMMARIES)) && !recurs(row, rows)
+    };
     let is_unlabelled = |row: &Row<'_>| {
         columns.first().is_some_and(|c| c.kind == Kind::Text && row.get(c.field).is_empty())
     };
@@ -111,26 +129,37 @@ impl Sum {
             self.size += value.abs();
         }
     }
-
-    /// Whether a cell shows the sum, to within the rounding of the cells above.
-    fn is_total(&self, value: f64) -> bool {
-        (value - self.sum).abs() <= 0.002 * self.size
-    }
-
-    fn is_mean(&self, value: f64) -> bool {
-        (value * self.count - self.sum).abs() <= 0.02 * self.size
-    }
 }
 
-/// Whether most of a row's `values` are the totals of their columns or, if it `has_label`, the
-/// means. A label alone proves nothing: Total is also a company.
-pub(super) fn summarises(values: &[f64], sums: &[Sum], has_label: bool) -> bool {
-    let cells =
-        || values.iter().zip(sums).filter(|(value, sum)| !value.is_nan() && sum.count > 1.0);
-    let totals = cells().filter(|(value, sum)| sum.is_total(**value)).count();
-    let means = cells().filter(|(value, sum)| sum.is_mean(**value)).count();
-    match has_label {
-        true => 2 * (totals + means) > cells().count(),
-        false => totals > 1 && totals == cells().count(),
+/// A number in a row that may be a summary.
+pub(super) struct Shown {
+    /// NaN if the cell has none.
+    pub(super) value: f64,
+    /// The worth of its last digit.
+    unit: f64,
+}
+
+impl Shown {
+    pub(super) fn new(cell: &str, notation: Notation, missing: &Missing) -> Self {
+        let value = notation.read(cell, missing).unwrap_or(f64::NAN);
+        let mark = if notation.decimal == Some(Decimal::Comma) { ',' } else { '.' };
+        let fraction = cell.rsplit_once(mark).map_or("", |(_, fraction)| fraction);
+        let decimals = fraction.bytes().take_while(u8::is_ascii_digit).count();
+        Self { value, unit: 0.1f64.powi(decimals as i32 + 2 * i32::from(notation.percent)) }
+    }
+
+    pub(super) fn is_comparable(&self, sum: &Sum) -> bool {
+        !self.value.is_nan() && sum.count > 1.0
+    }
+
+    /// Whether it is the sum, to within the rounding of the other cells.
+    pub(super) fn as_sum(&self, sum: &Sum) -> bool {
+        (self.value - sum.sum).abs() <= 0.002 * sum.size
+    }
+
+    /// An observation is often near the mean, which must therefore be right to its last digit.
+    pub(super) fn as_sum_or_mean(&self, sum: &Sum) -> bool {
+        let allowed = (self.unit * sum.count).clamp(1e-9 * sum.size, 0.02 * sum.size);
+        self.as_sum(sum) || (self.value * sum.count - sum.sum).abs() <= allowed
     }
 }

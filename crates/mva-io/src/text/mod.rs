@@ -139,7 +139,8 @@ impl Text {
         text.shape.least_width = fields.last().filter(|_| !uneven).map_or(0, |last| last + 1);
         describe(schema, &fields, names, (body, &tallies), options.decimal, delimiter);
         if !options.square {
-            text.trim(schema, body, if is_whole { body } else { &tail })?;
+            let last = if is_whole { body } else { &tail };
+            text.trim(schema, [body, last], options.keep_totals)?;
         }
         Ok(text)
     }

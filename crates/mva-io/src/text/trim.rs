@@ -3,85 +3,48 @@
 use mva_core::Progress;
 
 use super::Text;
-use super::footer::{self, Sum};
+use super::footer::{self, Shown, Sum};
 use super::layout::Row;
 use crate::source::Schema;
 use crate::{Batch, Error, Kind, Selection};
 
 impl Text {
-    /// Leaves out the notes and the totals, given the `first` rows of the table and its `last`.
+    /// Leaves out the notes and, unless they are to be kept, the totals. `first` and `last` are the
+    /// rows at the ends of the table, or both all of them.
     pub(super) fn trim(
         &mut self,
         schema: &mut Schema,
-        first: &[Row<'_>],
-        last: &[Row<'_>],
+        [first, last]: [&[Row<'_>]; 2],
+        keep_totals: bool,
     ) -> Result<(), Error> {
-        self.cut_footer(schema, last)?;
-        self.cut_leading_total(schema, first);
-        let kept = self.shape.first_line..self.shape.end_line;
-        let rows: Vec<_> = first.iter().filter(|row| kept.contains(&row.line)).collect();
-        refuse_subtotals(schema, &rows)?;
-        // A label that recurs is a category, such as a grade of Average.
-        let labelled: Vec<_> = rows.iter().filter(|row| footer::is_total_or_mean(row)).collect();
-        if let ([row], []) = (labelled.as_slice(), schema.warnings.as_slice())
-            && row.numbers() > 0
-        {
-            schema.warnings.push(kept_as_data(row, row.line));
-        }
-        Ok(())
-    }
-
-    fn cut_footer(&mut self, schema: &mut Schema, rows: &[Row<'_>]) -> Result<(), Error> {
-        let (rows, notes) = rows.split_at(rows.len() - footer::notes(rows, &schema.columns));
-        let summaries = &rows[rows.len() - footer::labelled_as_summaries(rows, &schema.columns)..];
-        let Some(last) = notes.last().or(summaries.last()) else { return Ok(()) };
+        let Some(end) = last.last() else { return Ok(()) };
+        let (last, notes) = last.split_at(last.len() - footer::notes(last, &schema.columns));
+        let summaries = footer::labelled_as_summaries(last, &schema.columns);
+        let has_label = |row: &Row<'_>| footer::summary_label(row, &schema.columns).is_some();
         // The lines of the tail of a large file are numbered from its own start.
-        let offset = match self.kinds_are_certain {
-            true => 0,
-            false => {
-                self.file.last_filled_line(self.shape.delimiter)?.saturating_sub(last.next_line - 1)
-            }
-        };
+        let mut offset = 0;
+        if !self.kinds_are_certain && (notes.len() + summaries > 0 || last.iter().any(has_label)) {
+            let line = self.file.last_filled_line(self.shape.delimiter)?;
+            offset = line.saturating_sub(end.next_line - 1);
+        }
         if let Some(first) = notes.first() {
             self.skip_notes(schema, first.line + offset);
         }
-        if summaries.is_empty() {
+        if keep_totals {
             return Ok(());
         }
-        let end_line = self.shape.end_line;
-        // The last observation may be called Max, or SD.
-        let checked = summaries.iter().position(footer::is_total_or_mean);
-        for start in std::iter::once(0).chain(checked.filter(|&start| start > 0)) {
-            let line = summaries[start].line + offset;
-            self.shape.end_line = line;
-            if self.are_summaries(schema, &summaries[start..]) {
-                schema.notes.push(format!("Line {line} on sums up the rows above, and is skipped"));
-                schema.summary_line = Some(line);
-                return Ok(());
-            }
-        }
-        self.shape.end_line = end_line;
-        let doubtful = checked.map(|start| &summaries[start]);
-        schema.warnings.extend(doubtful.map(|row| kept_as_data(row, row.line + offset)));
-        Ok(())
-    }
+        self.cut_footer(schema, &last[last.len() - summaries..], offset);
+        self.cut_leading_total(schema, first);
 
-    /// Official statistics often put the total first.
-    fn cut_leading_total(&mut self, schema: &mut Schema, rows: &[Row<'_>]) {
-        let Some((total, others)) = rows.split_first() else { return };
-        let recurs = || others.iter().any(|row| row.first_filled() == total.first_filled());
-        if !footer::is_total_or_mean(total) || recurs() {
-            return;
-        }
-        let first_line = std::mem::replace(&mut self.shape.first_line, total.next_line);
-        if self.are_summaries(schema, &rows[..1]) {
-            schema
-                .notes
-                .push(format!("Line {} sums up the rows below, and is skipped", total.line));
-            schema.summary_line = Some(total.line);
-        } else {
-            self.shape.first_line = first_line;
-        }
+        let kept = self.shape.first_line..self.shape.end_line;
+        let start: Vec<_> = first.iter().filter(|row| kept.contains(&row.line)).collect();
+        refuse_subtotals(schema, &start)?;
+        let later = start.last().map_or(0, |row| row.next_line)..kept.end;
+        let end = last.iter().map(|row| (row, row.line + offset));
+        let end = end.filter(|(_, line)| later.contains(line));
+        let rows = start.iter().map(|&row| (row, row.line)).chain(end);
+        schema.warnings.extend(doubt(schema, rows));
+        Ok(())
     }
 
     pub(super) fn skip_notes(&mut self, schema: &mut Schema, line: u64) {
@@ -89,19 +52,66 @@ impl Text {
         schema.notes.push(format!("The notes from line {line} on are skipped"));
     }
 
+    fn cut_footer(&mut self, schema: &mut Schema, summaries: &[Row<'_>], offset: u64) {
+        let end_line = self.shape.end_line;
+        // The last observation may be called Max, or SD.
+        let checked = summaries.iter().position(footer::is_total_or_mean);
+        let starts = (0..summaries.len().min(1)).chain(checked.filter(|&start| start > 0));
+        for start in starts {
+            let line = summaries[start].line + offset;
+            self.shape.end_line = line;
+            if self.are_summaries(schema, &summaries[start..], Shown::as_sum_or_mean) {
+                schema.notes.push(format!("Line {line} on sums up the rows above, and is skipped"));
+                schema.summary_line = Some(line);
+                return;
+            }
+        }
+        self.shape.end_line = end_line;
+    }
+
+    /// Official statistics often put the total first.
+    fn cut_leading_total(&mut self, schema: &mut Schema, rows: &[Row<'_>]) {
+        let Some(total) = rows.first() else { return };
+        if !footer::is_total_or_mean(total) || footer::recurs(total, rows) {
+            return;
+        }
+        let first_line = std::mem::replace(&mut self.shape.first_line, total.next_line);
+        if self.are_summaries(schema, &rows[..1], Shown::as_sum) {
+            let line = total.line;
+            schema.notes.push(format!("Line {line} sums up the rows below, and is skipped"));
+            schema.summary_line = Some(line);
+        } else {
+            self.shape.first_line = first_line;
+        }
+    }
+
     /// Whether `rows` sum up the table as it now stands. A fault in it is reported when it is read.
-    fn are_summaries(&self, schema: &Schema, rows: &[Row<'_>]) -> bool {
+    fn are_summaries(
+        &self,
+        schema: &Schema,
+        rows: &[Row<'_>],
+        fits: fn(&Shown, &Sum) -> bool,
+    ) -> bool {
         let selection = Selection { numbers: numeric(schema).collect(), ..Selection::default() };
         let mut sums = vec![Sum::default(); selection.numbers.len()];
         let add = |batch: Batch| {
-            batch.numbers().row_iter().for_each(|row| add_row(&mut sums, row.iter()));
+            for row in batch.numbers().row_iter() {
+                sums.iter_mut().zip(row.iter()).for_each(|(sum, &value)| sum.add(value));
+            }
             Ok(())
         };
-        let scanned = self.scan(schema, &selection, &Progress::default(), Ok::<_, Error>, add);
-        let has_label = rows.iter().any(footer::is_total_or_mean);
-        let mut checked = rows.iter().filter(|row| !has_label || footer::is_total_or_mean(row));
-        scanned.is_ok()
-            && checked.any(|row| footer::summarises(&values(schema, row), &sums, has_label))
+        if self.scan(schema, &selection, &Progress::default(), Ok::<_, Error>, add).is_err() {
+            return false;
+        }
+        // A label alone proves nothing, since Total is also a company; without one, more must fit.
+        let mut labelled = rows.iter().filter(|row| footer::is_total_or_mean(row)).peekable();
+        if labelled.peek().is_none() {
+            let (fitting, all) = fitting(schema, &rows[0], &sums, Shown::as_sum);
+            return fitting > 1 && fitting == all;
+        }
+        labelled
+            .map(|row| fitting(schema, row, &sums, fits))
+            .any(|(fitting, all)| 2 * fitting > all)
     }
 }
 
@@ -109,41 +119,57 @@ fn numeric(schema: &Schema) -> impl Iterator<Item = usize> {
     (0..schema.columns.len()).filter(|&j| schema.columns[j].kind == Kind::Numeric)
 }
 
-fn values(schema: &Schema, row: &Row<'_>) -> Vec<f64> {
-    let read = |j: usize| {
-        let column = &schema.columns[j];
-        column.notation.read(row.get(column.field), &schema.missing).unwrap_or(f64::NAN)
-    };
-    numeric(schema).map(read).collect()
+fn shown(schema: &Schema, row: &Row<'_>) -> impl Iterator<Item = Shown> {
+    let columns = numeric(schema).map(|j| &schema.columns[j]);
+    columns.map(|column| Shown::new(row.get(column.field), column.notation, &schema.missing))
 }
 
-fn add_row<'a>(sums: &mut [Sum], values: impl IntoIterator<Item = &'a f64>) {
-    sums.iter_mut().zip(values).for_each(|(sum, &value)| sum.add(value));
+/// How many of a row's numbers fit the sums of their columns, and how many could.
+fn fitting(
+    schema: &Schema,
+    row: &Row<'_>,
+    sums: &[Sum],
+    fits: fn(&Shown, &Sum) -> bool,
+) -> (usize, usize) {
+    let cells = shown(schema, row).zip(sums).filter(|(cell, sum)| cell.is_comparable(sum));
+    cells.fold((0, 0), |(fitting, all), (cell, sum)| {
+        (fitting + usize::from(fits(&cell, sum)), all + 1)
+    })
 }
 
-fn kept_as_data(row: &Row<'_>, line: u64) -> String {
-    let label = row.first_filled();
-    format!(
-        "line {line} is labelled \"{label}\", but is kept as an observation; remove it if it is none"
-    )
-}
-
-/// Refuses a table whose first two subtotals, or only one, add up the rows since the last. They
-/// are not skipped, since those further down a large file would go unseen.
+/// Refuses a table whose first two subtotals, or only one, add up the rows on one side of them.
+/// They are not skipped, since those further down a large file would go unseen.
 fn refuse_subtotals(schema: &Schema, rows: &[&Row<'_>]) -> Result<(), Error> {
-    let sections = rows.split_inclusive(|row| footer::is_subtotal(row)).take(2);
-    let ended: Vec<_> = sections
-        .filter_map(|section| section.split_last().filter(|(last, _)| footer::is_subtotal(last)))
-        .collect();
-    let adds_up = |&(subtotal, above): &(&&Row<'_>, &[&Row<'_>])| {
+    let labelled =
+        rows.iter().filter_map(|&row| Some((row, footer::total_label(row, &schema.columns)?)));
+    let subtotals: Vec<_> = labelled.take(2).collect();
+    let Some(&(first, label)) = subtotals.first() else { return Ok(()) };
+    let adds_up = |((subtotal, _), section): (&(&Row<'_>, &str), &[&Row<'_>])| {
         let mut sums = vec![Sum::default(); numeric(schema).count()];
-        above.iter().for_each(|row| add_row(&mut sums, &values(schema, row)));
-        footer::summarises(&values(schema, subtotal), &sums, false)
-    };
-    match ended.first() {
-        Some((row, _)) if ended.iter().all(adds_up) => {
-            Err(Error::Subtotal { line: row.line, label: row.first_filled().into() })
+        for row in section {
+            sums.iter_mut().zip(shown(schema, row)).for_each(|(sum, cell)| sum.add(cell.value));
         }
-        _ => Ok(()),
+        let (fitting, all) = fitting(schema, subtotal, &sums, Shown::as_sum);
+        fitting > 1 && 2 * fitting > all
+    };
+    let sections = || rows.split(|row| footer::total_label(row, &schema.columns).is_some());
+    match [0, 1].into_iter().any(|side| subtotals.iter().zip(sections().skip(side)).all(adds_up)) {
+        true => Err(Error::Subtotal { line: first.line, label: label.into() }),
+        false => Ok(()),
     }
+}
+
+/// A warning if a row that is kept is labelled as a summary. A label that recurs is a category.
+fn doubt<'a>(schema: &Schema, rows: impl Iterator<Item = (&'a Row<'a>, u64)>) -> Option<String> {
+    let label = |(row, line): (&'a Row<'a>, u64)| {
+        Some((footer::summary_label(row, &schema.columns).filter(|_| row.numbers() > 0)?, line))
+    };
+    let labelled: Vec<_> = rows.filter_map(label).collect();
+    let is_single = |(label, _): &&(&str, u64)| {
+        labelled.iter().filter(|(own, _)| own == label).nth(1).is_none()
+    };
+    let (label, line) = labelled.iter().find(is_single)?;
+    Some(format!(
+        "line {line} is labelled \"{label}\", but is kept as an observation; remove it if it is a summary"
+    ))
 }

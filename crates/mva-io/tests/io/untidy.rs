@@ -76,6 +76,12 @@ fn a_last_row_that_only_looks_like_a_footer_is_data() {
     assert_eq!((first.batch.n(), first.source.warnings().len()), (3, 1));
     let grades = read("grade,a,b\nAverage,2,20\nPoor,1,10\nAverage,2,20\nGood,3,30\n");
     assert_eq!((grades.batch.n(), grades.source.warnings().len()), (4, 0));
+    let class = "grade,a,b\nLow,1,10\nHigh,3,30\nAverage,2,20\nAverage,2,21\n";
+    assert_eq!(read(class).batch.n(), 4);
+    let (others, typical) = ("AML,36.5,7.35\nCLL,37.9,7.45\n", "ALL,37.0,7.43\n");
+    for rows in [[typical, others], [others, typical]] {
+        assert_eq!(read(format!("type,temperature,pH\n{}", rows.concat())).batch.n(), 3);
+    }
     // Max is of average size.
     let people = "name,a,b\nAnn,170,60\nBob,180,80\nMax,175,70\n";
     assert_eq!(read(people).batch.n(), 3);
@@ -90,8 +96,19 @@ fn subtotals_are_refused_but_a_category_called_total_is_not() {
         format!("g,a,b\nN,1,10\nN,2,20\n{first}\nS,4,40\nS,5,50\n{second}\n")
     };
     refuses(sections("N Total,3,30", "S Total,9,90\nGrand Total,12,120"), &["line 4", "N Total"]);
-    refuses(sections("Subtotal,3,30", "S,6,60"), &["line 4", "subtotals"]);
+    refuses(sections("Subtotal,3,30", "S,6,60"), &["line 4", "subtotal"]);
+    refuses(
+        "g,shop,a,b,rate\nN,u,1,10,0.1\nN,v,2,40,0.05\nN,Total,3,50,0.06\nS,w,4,7,0.6\n",
+        &["line 4"],
+    );
+    refuses("g,a,b\nN Total,3,30\nu,1,10\nv,2,20\nS Total,9,9\nw,4,4\nx,5,5\n", &["line 2"]);
     assert_eq!(read(sections("Total,3,30", "Total,7,20\nS,1,1")).batch.n(), 7);
+    assert_eq!(read(sections("Summer,3,30", "Totally,9,90")).batch.n(), 6);
+    let kept =
+        try_read(sections("Subtotal,3,30", "Total,15,150"), &options(|o| o.keep_totals = true));
+    assert_eq!(kept.unwrap().batch.n(), 6);
+    let long = read(format!("g,a,b\n{}South Total,5,5\n", "somewhere,1,2\n".repeat(20_000)));
+    assert!(long.source.warnings()[0].contains("line 20002 is labelled \"South Total\""));
 }
 
 #[test]
