@@ -69,18 +69,27 @@ fn rows(x: MatRef<'_, f64>, rows: &[usize]) -> Mat<f64> {
     Mat::from_fn(rows.len(), x.ncols(), |i, j| x[(rows[i], j)])
 }
 
-/// Data and starting centres, which the peers get too. The centres are the first rows, moved a
-/// little so that tied data give no equal centres. Its variables get slightly different units too:
-/// means of whole numbers can be exactly as far from a row, and rounding would then choose.
-fn started(case: &mut Case) -> Result<(Matrix, Mat<f64>)> {
+fn nudge(i: usize, j: usize, p: usize) -> f64 {
+    1e-3 * ((i * p + j + 1) as f64).sin()
+}
+
+/// Tied data get k distinct first rows, and slightly different units: means of whole numbers can
+/// be exactly as far from a row, and rounding would then choose.
+fn data(case: &mut Case) -> Matrix {
     let Shape { n, p, k } = case.shape();
-    let mut x = case.data().overlapping(n, p, k);
-    if case.kind() == Kind::Tied {
-        let scaled = |i, j| x.view()[(i, j)] * (1.0 + 1e-3 * (j as f64).sin());
-        x = Matrix::copy(Mat::from_fn(n, p, scaled).as_ref(), x.layout());
+    let x = case.data().overlapping(n, p, k);
+    if case.kind() != Kind::Tied {
+        return x;
     }
-    let nudge = |i: usize, j: usize| 1e-3 * ((i * p + j + 1) as f64).sin();
-    let start = Mat::from_fn(k, p, |i, j| x.view()[(i, j)] + nudge(i, j));
+    let moved =
+        |i, j| x.view()[(i, j)] * (1.0 + nudge(0, j, p)) + f64::from(i < k) * nudge(i, j, p);
+    Matrix::copy(Mat::from_fn(n, p, moved).as_ref(), x.layout())
+}
+
+/// Data and starting centres, which the peers get too. The centres are the first rows, moved a little.
+fn started(case: &mut Case) -> Result<(Matrix, Mat<f64>)> {
+    let (Shape { p, k, .. }, x) = (case.shape(), data(case));
+    let start = Mat::from_fn(k, p, |i, j| x.view()[(i, j)] + nudge(i, j, p));
     case.input("x", &x)?;
     case.input("centers", &start)?;
     case.param("passes", PASSES);
@@ -95,11 +104,10 @@ fn lloyd(case: &mut Case) -> Result<()> {
     // The peers label the rows once more after the last pass, and give that sum.
     let (x, centers) = (x.view(), fit.centers());
     let own = |(i, c): (usize, usize)| (0..p).map(move |j| (x[(i, j)] - centers[(c, j)]).powi(2));
-    case.agree(
-        "within_ss",
-        [fit.predict(x)?.into_iter().enumerate().flat_map(own).sum::<f64>()],
-        1e-9,
-    );
+    let within_ss = fit.predict(x)?.into_iter().enumerate().flat_map(own).sum::<f64>();
+    case.agree("within_ss", [within_ss], 1e-9);
+    // The peer gives this instead if a cluster empties, since the two refill it differently.
+    case.at_most("refilled_ss", within_ss, 0.01);
     Ok(())
 }
 
@@ -136,21 +144,25 @@ fn agreement(case: &mut Case) -> Result<()> {
 
 fn seeding(case: &mut Case) -> Result<()> {
     let Shape { n, p, k } = case.shape();
-    let x = case.data().overlapping(n, p, k);
+    let x = data(case);
     let step = n.div_ceil(5000);
     case.input("x", &x)?;
     case.param("step", step);
-    let chosen = case.time(|| KMeans::builder(k).starting_rows(&x))?;
     // Both draw at random, and the fewer the centres and variables, the more the draws matter.
-    let chance = 3.0 / ((k * p) as f64).sqrt();
-    case.at_most("potential", potential(x.view(), rows(x.view(), &chosen).as_ref(), step), chance);
+    let (draws, chance) = ((50_000_000 / (n * p * k)).clamp(1, 20), 3.0 / ((k * p) as f64).sqrt());
+    case.param("draws", draws);
+    let mut chosen = vec![case.time(|| KMeans::builder(k).starting_rows(&x))?];
+    for seed in 1..draws {
+        chosen.push(KMeans::builder(k).seed(seed as u64).starting_rows(&x)?);
+    }
+    let of_draw = |chosen: &Vec<usize>| potential(x.view(), rows(x.view(), chosen).as_ref(), step);
+    case.at_most("potential", chosen.iter().map(of_draw).sum::<f64>() / draws as f64, chance);
     Ok(())
 }
 
 /// The best of 25 runs from k-means++, each to convergence.
 fn default(case: &mut Case) -> Result<()> {
-    let Shape { n, p, k } = case.shape();
-    let x = case.data().overlapping(n, p, k);
+    let (k, x) = (case.shape().k, data(case));
     case.input("x", &x)?;
     case.command(&format!("kmeans --clusters {k}"), &x)?;
     let fit = case.time(|| KMeans::builder(k).fit(&x))?;

@@ -2,22 +2,39 @@
 
 import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
-from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin_min
+from sklearn.metrics import (
+    adjusted_rand_score,
+    pairwise_distances_argmin,
+    pairwise_distances_argmin_min,
+)
 
 from .driver import Answer, Case
+
+
+def loses_a_cluster(case: Case) -> bool:
+    """Whether one of the first passes leaves a cluster empty."""
+    x, centers = case.matrix(), case.matrix("centers")
+    for _ in range(5):
+        if len(np.unique(pairwise_distances_argmin(x, centers))) < case.k:
+            return True
+        centers = KMeans(case.k, init=centers, n_init=1, max_iter=1).fit(x).cluster_centers_
+    return False
 
 
 def sklearn_lloyd(case: Case) -> Answer:
     x, centers = case.matrix(), case.matrix("centers")
     model = KMeans(case.k, init=centers, n_init=1, max_iter=case.params["passes"], tol=0)
-    return {"within_ss": case.time(lambda: model.fit(x)).inertia_}
+    within_ss = case.time(lambda: model.fit(x)).inertia_
+    return {"refilled_ss" if loses_a_cluster(case) else "within_ss": within_ss}
 
 
 def sklearn_seeding(case: Case) -> Answer:
     x = case.matrix()
-    centers, _ = case.time(lambda: kmeans_plusplus(x, case.k, random_state=0))
-    _, distances = pairwise_distances_argmin_min(x[:: case.params["step"]], centers)
-    return {"potential": (distances**2).sum()}
+    draws = [case.time(lambda: kmeans_plusplus(x, case.k, random_state=0))]
+    draws += [kmeans_plusplus(x, case.k, random_state=s) for s in range(1, case.params["draws"])]
+    spaced = x[:: case.params["step"]]
+    gaps = [pairwise_distances_argmin_min(spaced, centers)[1] for centers, _ in draws]
+    return {"potential": np.square(gaps).sum() / len(draws)}
 
 
 def sklearn_default(case: Case) -> Answer:
