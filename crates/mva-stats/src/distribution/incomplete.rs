@@ -7,6 +7,7 @@ use std::f64::consts::{LN_2, TAU};
 
 use super::stirling::real_remainder;
 use super::tails::{Goal, Local, Tails};
+use super::uniform;
 
 /// A point x of (0, 1) and its complement y, each to full precision.
 #[derive(Clone, Copy)]
@@ -53,7 +54,17 @@ impl HalfGamma {
         let ln_ratio = || {
             if ratio.is_normal() && x.is_normal() { ratio.ln() } else { twice.ln() - LN_2 - a.ln() }
         };
-        let ln_density = self.ln_peak - deviance(a, x - a, ln_ratio);
+        let fall = deviance(a, x - a, ln_ratio);
+        let ln_density = self.ln_peak - fall;
+        // Further out, the fraction is short.
+        if a >= uniform::LEAST_SHAPE && (x - a).abs() < uniform::REACH * a && fall < 50.0 {
+            let density = ln_density.exp();
+            let tails = Tails::from_lower(
+                ln_density,
+                density / uniform::outer_tail(a, x - a, fall, density),
+            );
+            return if x < a { tails } else { tails.swapped() };
+        }
         // The lower fraction is the shorter a little past the mean too, and costs about one digit.
         if x < a + 1.0 + f64::from(a >= 0.5) {
             let denominator = fraction(a * (a - x + 1.0) / (a + 1.0), |m| {

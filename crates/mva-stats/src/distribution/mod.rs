@@ -18,6 +18,7 @@ mod mauchly;
 mod normal;
 mod stirling;
 mod tails;
+mod uniform;
 mod wilks;
 
 pub use mauchly::MauchlyW;
