@@ -14,6 +14,7 @@ fn par_for_product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Par {
 
 /// The product `a · b`.
 pub fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
+    // Choosing a kernel would take longer.
     if a.nrows() * a.ncols() * b.ncols() <= 64 {
         let entry = |i, j| (0..a.ncols()).fold(0.0, |sum, k| sum + a[(i, k)] * b[(k, j)]);
         return Mat::from_fn(a.nrows(), b.ncols(), entry);

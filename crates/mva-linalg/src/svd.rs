@@ -42,6 +42,7 @@ pub fn svd(a: MatRef<'_, f64>) -> Result<Svd, DataError> {
     }
     let mut a = a.to_owned();
     let scale = normalize(&mut a).ok_or(FAILED)?;
+    // Jacobi's method is then done before faer has set up.
     let is_tiny = a.ncols() <= 3 && a.nrows() <= 32;
     let can_rotate = a.ncols() <= a.nrows().min(Svd::MOST_GRADED_COLUMNS);
     let unsorted = if can_rotate && (is_tiny || is_graded(a.as_ref())) {

@@ -19,8 +19,8 @@ use mva_linalg::{ClassMoments, Moments};
 use self::account::Account;
 use self::given::Merged;
 pub(crate) use self::given::SideTable;
-pub(crate) use self::plan::Pick;
 use self::plan::Plan;
+pub(crate) use self::plan::{Pick, Role};
 pub(crate) use self::rows::Rows;
 use self::rows::Sieve;
 use crate::options::{InputKind, Missing, Options, is_stream};
@@ -366,13 +366,9 @@ impl Input {
         self.loaded.get()
     }
 
-    pub(crate) fn is_variable(&self, column: usize) -> bool {
-        self.table().is_ok_and(|(_, plan)| plan.is_variable[column])
-    }
-
-    /// Whether a column holds the labels, the classes or categories.
-    pub(crate) fn is_names(&self, column: usize) -> bool {
-        self.table().is_ok_and(|(_, plan)| plan.selection.texts.contains(&column))
+    /// What each column of a table of data is read as.
+    pub(crate) fn roles(&self) -> &[Role] {
+        self.table().map_or(&[], |(_, plan)| &plan.roles)
     }
 
     /// Goes over every row of the file in batches, whether or not the data are loaded.
@@ -458,9 +454,10 @@ impl Input {
         let measured = self.loaded().filter(|_| !self.options.holds_counts);
         let matrix = measured.and_then(|rows| account::matrix_as_data(rows.unlabelled().values()));
         let dropped = account.dropped_rows(source);
-        let variables = source.columns().iter().enumerate().filter(|&(j, _)| self.is_variable(j));
+        let variables =
+            source.columns().iter().zip(self.roles()).filter(|own| *own.1 == Role::Numbers);
         let commas =
-            variables.filter_map(|(_, column)| account::odd_commas(column)).take(Account::NAMED);
+            variables.filter_map(|(column, _)| account::odd_commas(column)).take(Account::NAMED);
         let doubts = source.warnings().iter().cloned().chain(commas);
         dropped.into_iter().chain(doubts).chain(counters).chain(alike).chain(matrix).collect()
     }

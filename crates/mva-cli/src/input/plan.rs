@@ -26,13 +26,22 @@ impl Pick {
     }
 }
 
+/// What a column is read as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Numbers,
+    /// Labels, classes or categories.
+    Names,
+    Unused,
+}
+
 /// The columns to read. Its texts are the label, if there is one, the group, and the categories.
 pub(super) struct Plan {
     pub(super) selection: Selection,
     pub(super) variables: Names,
     pub(super) categories: Names,
-    /// For each column, whether it is read as numbers.
-    pub(super) is_variable: Vec<bool>,
+    /// One for each column of the file.
+    pub(super) roles: Vec<Role>,
     pub(super) has_group: bool,
     /// Whether the variables are simply the numeric columns, which nobody named.
     pub(super) is_default: bool,
@@ -119,12 +128,14 @@ impl Plan {
             true => numbers.iter().map(|&j| all[j]).collect(),
             false => Names::numbered(numbers.len()),
         };
-        let texts = label.into_iter().chain(group).chain(categories.iter().copied()).collect();
-        let mut is_variable = vec![false; columns.len()];
-        numbers.iter().for_each(|&j| is_variable[j] = true);
+        let texts: Vec<_> =
+            label.into_iter().chain(group).chain(categories.iter().copied()).collect();
+        let mut roles = vec![Role::Unused; columns.len()];
+        texts.iter().for_each(|&j| roles[j] = Role::Names);
+        numbers.iter().for_each(|&j| roles[j] = Role::Numbers);
         Ok(Self {
             variables,
-            is_variable,
+            roles,
             categories: categories.iter().map(|&j| all[j]).collect(),
             has_group: group.is_some(),
             is_default,

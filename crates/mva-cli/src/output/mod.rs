@@ -221,10 +221,9 @@ impl<'a> Output<'a> {
         finish(files)?;
 
         if options.out.iter().chain(&options.save).any(|path| is_stream(path)) {
-            input
-                .reading_notes()
-                .iter()
-                .for_each(|note| terminal::message(format_args!("note: {note}")));
+            for note in input.reading_notes() {
+                terminal::message(format_args!("note: {note}"));
+            }
             // The dropped rows have been told of already.
             let told = input.warnings().into_iter().next().filter(|_| input.dropped() > 0);
             let warnings = self.summary.warnings().iter().filter(|&w| Some(w) != told.as_ref());

@@ -13,7 +13,7 @@ use tempfile::SpooledTempFile;
 
 use super::csv::Csv;
 use super::per_row::PerRow;
-use crate::input::{Echo, Input, Rows};
+use crate::input::{Echo, Input, Role, Rows};
 
 /// Output waits in memory up to this size, and in a temporary file beyond it.
 const SPOOL_BYTES: usize = 4 << 20;
@@ -134,16 +134,14 @@ impl RowPass<'_> {
         let numbers = self.prints.then(|| (0..n).map(|row| rows.line(row)).collect());
         let mut rendered = self.print(&results, labels, numbers)?;
         if let Some(delimiter) = delimiter {
-            let are_names: Vec<_> = (0..echo.cells.len()).map(|j| self.input.is_names(j)).collect();
+            let roles = self.input.roles();
             let own = |row: usize, to: &mut Csv| {
-                for (column, cells) in echo.cells.iter().enumerate() {
-                    match cells.get(row) {
-                        cell if source.is_plain_number(column, cell) => to.digits(cell),
-                        cell if self.input.is_variable(column) => {
-                            to.text(&source.plain(column, cell))
-                        }
-                        cell if are_names[column] => to.text(cell),
-                        cell => to.text(&source.as_typed(column, cell)),
+                for (column, (cells, role)) in echo.cells.iter().zip(roles).enumerate() {
+                    match (cells.get(row), role) {
+                        (cell, _) if source.is_plain_number(column, cell) => to.digits(cell),
+                        (cell, Role::Numbers) => to.text(&source.plain(column, cell)),
+                        (cell, Role::Names) => to.text(cell),
+                        (cell, Role::Unused) => to.text(&source.as_typed(column, cell)),
                     }
                 }
             };

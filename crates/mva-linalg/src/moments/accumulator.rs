@@ -42,13 +42,9 @@ impl Plan {
             Products::Cross(_) => ((1 << 16) / (classes * stride)).clamp(48, 128),
             Products::Squares => (4096 / stride).clamp(16, 128),
         };
-        Self {
-            p,
-            stride,
-            panel_rows: panel_rows.min(2 * n / classes).min(n).max(4),
-            classes,
-            products,
-        }
+        // In small data, a class of up to twice the mean size is merged at once.
+        let panel_rows = panel_rows.min(2 * n / classes).min(n).max(4);
+        Self { p, stride, panel_rows, classes, products }
     }
 
     /// The rows to read at a time: enough for each class to get a few, and for long runs of memory.
