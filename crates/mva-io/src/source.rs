@@ -29,6 +29,13 @@ pub(crate) struct Schema {
     pub(crate) missing: Missing,
 }
 
+impl Schema {
+    /// The indices of the numeric columns.
+    pub(crate) fn numeric(&self) -> impl Iterator<Item = usize> {
+        (0..self.columns.len()).filter(|&j| self.columns[j].kind == Kind::Numeric)
+    }
+}
+
 #[derive(Debug)]
 enum Reader {
     #[cfg(feature = "text")]
@@ -104,11 +111,7 @@ impl Source {
 
     /// The numeric columns, apart from [`label_column`](Self::label_column).
     pub fn numeric_columns(&self) -> Vec<usize> {
-        let is_variable = |j: &usize| self.columns()[*j].kind == Kind::Numeric;
-        (0..self.columns().len())
-            .filter(is_variable)
-            .filter(|&j| Some(j) != self.schema.label)
-            .collect()
+        self.schema.numeric().filter(|&j| Some(j) != self.schema.label).collect()
     }
 
     /// The row labels that R and pandas write: a first column with an empty or absent name.

@@ -169,7 +169,7 @@ pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Result
     let is_left_out = |w: &&Warning| matches!(w, Warning::Empty { .. } | Warning::Total { .. });
     let mut warnings: Vec<_> =
         table.warnings().iter().filter(is_left_out).map(Warning::to_string).collect();
-    // The reader takes a last row of totals before the table can.
+    // The reader takes a first or last row of totals before the table can.
     let totals = input.source().and_then(mva_io::Source::summary_line);
     warnings.extend(totals.map(|line| {
         format!("line {line} is a Total row or another summary of the rest, and was left out")

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, bail};
 use mva_core::{Classes, Data, Names};
-use mva_io::{Batch, Source};
+use mva_io::{Batch, Source, Texts};
 
 use super::account::Account;
 use super::plan::Plan;
@@ -38,6 +38,11 @@ impl Sieve<'_> {
         usize::from(self.plan.selection.label.is_some())
     }
 
+    /// The cells of the group and of the categories.
+    fn factors<'b>(&self, batch: &'b Batch) -> &'b [Texts] {
+        &batch.texts()[self.first_factor()..self.plan.selection.texts.len()]
+    }
+
     fn column_name(&self, column: usize) -> &str {
         self.source.columns()[column].name()
     }
@@ -53,7 +58,7 @@ impl Sieve<'_> {
                 || batch.numbers().row(**row).iter().all(|x| x.is_nan())
         };
         dropped.extend(batch.incomplete().iter().filter(is_useless));
-        for texts in &batch.texts()[self.first_factor()..self.plan.selection.texts.len()] {
+        for texts in self.factors(batch) {
             dropped.extend((0..batch.n()).filter(|&row| self.source.is_missing(texts.get(row))));
         }
         dropped.sort_unstable();
@@ -90,11 +95,11 @@ impl Sieve<'_> {
         for column in dropped.iter().flat_map(|&row| self.gaps(batch, row)) {
             *account.gaps.entry(column).or_default() += 1;
         }
-        let factors = &batch.texts()[self.first_factor()..self.plan.selection.texts.len()];
-        let cells = factors.iter().flat_map(|texts| dropped.iter().map(|&row| texts.get(row)));
+        let mut cells =
+            self.factors(batch).iter().flat_map(|texts| dropped.iter().map(|&row| texts.get(row)));
         let is_name =
             |cell: &&str| ["NA", "null", "NULL"].contains(cell) && self.source.is_missing(cell);
-        account.spelling = cells.into_iter().find(is_name).map(String::from);
+        account.spelling = cells.find(is_name).map(String::from);
         Ok(account)
     }
 

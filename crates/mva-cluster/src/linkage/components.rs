@@ -33,10 +33,10 @@ pub(super) fn join(
     for (step, &Join { b: new, height, .. }) in order.found().iter().enumerate() {
         let reached = order.found()[..=step].iter().rev().map(|join| join.a as usize);
         let nearest = reached.filter(|&old| gaps[new as usize][old] == height);
-        let pairs = nearest
+        let mut pairs = nearest
             .flat_map(|old| &members[old])
             .flat_map(|&i| members[new as usize].iter().map(move |&j| (i, j)));
-        let ends = pairs.into_iter().find(|&(i, j)| distances.get(i, j) == height);
+        let ends = pairs.find(|&(i, j)| distances.get(i, j) == height);
         let (i, j) = ends.expect("a gap is one of the distances");
         joins.push(i as u32, j as u32, height);
     }

@@ -11,7 +11,7 @@ use crate::batch::{Lines, Numbers, describe_row};
 use crate::cell::{Fault, Notation, Tally};
 use crate::error::excerpt;
 use crate::source::Schema;
-use crate::{Batch, Column, Decimal, Error, Kind, Selection, Texts};
+use crate::{Batch, Column, Decimal, Error, Selection, Texts};
 
 /// What is done with one field of each row.
 #[derive(Clone, Copy, Default)]
@@ -183,7 +183,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn are_rows(&self, lines: &str) -> bool {
         let unquoted = lines.replace('"', "_");
-        let numeric = || self.schema.columns.iter().filter(|column| column.kind == Kind::Numeric);
+        let numeric = || self.schema.numeric().map(|j| &self.schema.columns[j]);
         let is_row = |cells: Vec<Cow<'_, str>>| {
             let read = |column: &Column| {
                 column.notation.read(cells.get(column.field)?, &self.schema.missing).ok()
@@ -193,8 +193,8 @@ impl<'a> Parser<'a> {
                 && values.is_some_and(|values| values.iter().any(|value| !value.is_nan()))
         };
         let mut cursor = Cursor::new(&unquoted, self.shape.delimiter, 1);
-        let rows = std::iter::from_fn(|| (!cursor.is_done()).then(|| cursor.row(0)));
-        rows.into_iter().all(|cells| cells.is_ok_and(is_row))
+        let mut rows = std::iter::from_fn(|| (!cursor.is_done()).then(|| cursor.row(0)));
+        rows.all(|cells| cells.is_ok_and(is_row))
     }
 
     /// The error for the row at `cursor`. A wrong count of cells comes first: it displaces them.

@@ -6,7 +6,7 @@ use super::Text;
 use super::footer::{self, Shown, Sum};
 use super::layout::Row;
 use crate::source::Schema;
-use crate::{Batch, Error, Kind, Selection};
+use crate::{Batch, Error, Selection};
 
 impl Text {
     /// Leaves out the notes and, unless they are to be kept, the totals. `first` and `last` are the
@@ -20,10 +20,12 @@ impl Text {
         let Some(end) = last.last() else { return Ok(()) };
         let (last, notes) = last.split_at(last.len() - footer::notes(last, &schema.columns));
         let summaries = footer::labelled_as_summaries(last, &schema.columns);
-        let has_label = |row: &Row<'_>| footer::summary_label(row, &schema.columns).is_some();
-        // The lines of the tail of a large file are numbered from its own start.
+        // The lines of the tail of a large file are numbered from its own start. Putting that right
+        // takes a pass over the file, so it is done only if one of them may have to be named.
+        let has_doubt = || !keep_totals && doubt(schema, last.iter().map(|row| (row, 0))).is_some();
+        let is_renumbered = !self.kinds_are_certain && (notes.len() + summaries > 0 || has_doubt());
         let mut offset = 0;
-        if !self.kinds_are_certain && (notes.len() + summaries > 0 || last.iter().any(has_label)) {
+        if is_renumbered {
             let line = self.file.last_filled_line(self.shape.delimiter)?;
             offset = line.saturating_sub(end.next_line - 1);
         }
@@ -41,7 +43,9 @@ impl Text {
         refuse_subtotals(schema, &start)?;
         let later = start.last().map_or(0, |row| row.next_line)..kept.end;
         let end = last.iter().map(|row| (row, row.line + offset));
-        let end = end.filter(|(_, line)| later.contains(line));
+        // Without its numbers, the tail only shows which labels recur, and a row may count twice.
+        let is_numbered = self.kinds_are_certain || is_renumbered;
+        let end = end.filter(|(_, line)| !is_numbered || later.contains(line));
         let rows = start.iter().map(|&row| (row, row.line)).chain(end);
         schema.warnings.extend(doubt(schema, rows));
         Ok(())
@@ -92,7 +96,7 @@ impl Text {
         rows: &[Row<'_>],
         fits: fn(&Shown, &Sum) -> bool,
     ) -> bool {
-        let selection = Selection { numbers: numeric(schema).collect(), ..Selection::default() };
+        let selection = Selection { numbers: schema.numeric().collect(), ..Selection::default() };
         let mut sums = vec![Sum::default(); selection.numbers.len()];
         let add = |batch: Batch| {
             for row in batch.numbers().row_iter() {
@@ -115,12 +119,8 @@ impl Text {
     }
 }
 
-fn numeric(schema: &Schema) -> impl Iterator<Item = usize> {
-    (0..schema.columns.len()).filter(|&j| schema.columns[j].kind == Kind::Numeric)
-}
-
 fn shown(schema: &Schema, row: &Row<'_>) -> impl Iterator<Item = Shown> {
-    let columns = numeric(schema).map(|j| &schema.columns[j]);
+    let columns = schema.numeric().map(|j| &schema.columns[j]);
     columns.map(|column| Shown::new(row.get(column.field), column.notation, &schema.missing))
 }
 
@@ -145,7 +145,7 @@ fn refuse_subtotals(schema: &Schema, rows: &[&Row<'_>]) -> Result<(), Error> {
     let subtotals: Vec<_> = labelled.take(2).collect();
     let Some(&(first, label)) = subtotals.first() else { return Ok(()) };
     let adds_up = |((subtotal, _), section): (&(&Row<'_>, &str), &[&Row<'_>])| {
-        let mut sums = vec![Sum::default(); numeric(schema).count()];
+        let mut sums = vec![Sum::default(); schema.numeric().count()];
         for row in section {
             sums.iter_mut().zip(shown(schema, row)).for_each(|(sum, cell)| sum.add(cell.value));
         }

@@ -109,6 +109,11 @@ fn subtotals_are_refused_but_a_category_called_total_is_not() {
     assert_eq!(kept.unwrap().batch.n(), 6);
     let long = read(format!("g,a,b\n{}South Total,5,5\n", "somewhere,1,2\n".repeat(20_000)));
     assert!(long.source.warnings()[0].contains("line 20002 is labelled \"South Total\""));
+    let graded = |last: &str| {
+        read(format!("g,a,b\nGood,1,1\nAverage,3,3\n{}{last}", "somewhere,1,2\n".repeat(20_000)))
+    };
+    assert!(graded("").source.warnings()[0].contains("line 3 is labelled \"Average\""));
+    assert!(graded("Average,2,2\nAverage,4,4\nGood,1,1\n").source.warnings().is_empty());
 }
 
 #[test]
