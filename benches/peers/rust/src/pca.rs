@@ -1,7 +1,7 @@
 //! Principal components.
 
 use anyhow::Result;
-use linfa_for_reduction::{DatasetBase, traits::Fit};
+use linfa::{DatasetBase, traits::Fit};
 use smartcore::decomposition::pca::{PCA, PCAParameters};
 use smartcore::linalg::basic::{arrays::Array, matrix::DenseMatrix};
 

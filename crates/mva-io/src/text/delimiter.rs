@@ -83,7 +83,7 @@ pub(super) fn detect(text: &str, missing: &Missing) -> u8 {
     let trial = |delimiter| Some(Trial::new(text, delimiter, missing)).filter(Trial::splits);
     let start = &text.as_bytes()[..text.len().min(16 * BYTES)];
     let present = |delimiter: &u8| memchr::memchr(*delimiter, start).is_some();
-    let marked = [b',', b'|', b';', b'\t'].into_iter().filter(present).filter_map(trial);
+    let marked = b",|;\t".iter().copied().filter(present).filter_map(trial);
     let best = marked.max_by_key(|trial| (trial.cells.numbers, trial.rows_of_usual_width()));
     let blanks = present(&BLANKS).then(|| trial(BLANKS)).flatten();
     match (best, blanks) {

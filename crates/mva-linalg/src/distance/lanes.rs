@@ -193,8 +193,8 @@ impl Least {
     pub fn finish<S: Simd>(self, simd: S) -> (f64, usize) {
         // A second reduction would double the wait, and only a tie needs it.
         let (least, mut holders) = (self.values.smallest(simd), 0u16);
-        for lane in 0..WIDTH {
-            holders |= u16::from(self.values.0[lane] == least) << lane;
+        for (lane, &value) in self.values.0.iter().enumerate() {
+            holders |= u16::from(value == least) << lane;
         }
         let mut first = self.found.0[holders.trailing_zeros() as usize % WIDTH];
         if !holders.is_power_of_two() {
