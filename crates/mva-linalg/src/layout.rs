@@ -13,9 +13,12 @@ pub fn transpose_square<S: Simd>(_: S, square: &mut [S::f64s; 8]) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::*;
-        if lanes == 8 {
+        // The type of the token proves that the processor has the instructions. Its number of
+        // lanes does not: pulp also has portable tokens with four and eight.
+        let token = std::any::TypeId::of::<S>();
+        if token == std::any::TypeId::of::<pulp::x86::V4>() {
             let mut v: [__m512d; 8] = bytemuck::cast(*square);
-            // SAFETY: only the token of AVX-512 has eight lanes.
+            // SAFETY: the caller holds the token of AVX-512.
             unsafe {
                 for i in [0, 2, 4, 6] {
                     let (a, b) = (v[i], v[i + 1]);
@@ -30,9 +33,9 @@ pub fn transpose_square<S: Simd>(_: S, square: &mut [S::f64s; 8]) {
             *square = bytemuck::cast(v);
             return;
         }
-        if lanes == 4 {
+        if token == std::any::TypeId::of::<pulp::x86::V3>() {
             let mut v: [__m256d; 8] = bytemuck::cast(*square);
-            // SAFETY: only the token of AVX2 has four lanes.
+            // SAFETY: the caller holds the token of AVX2.
             unsafe {
                 for i in [0, 2] {
                     let (a, b) = (v[i], v[i + 1]);
@@ -118,6 +121,23 @@ impl WithSimd for Transposition<'_, '_> {
 #[cfg(test)]
 mod tests {
     use faer::Mat;
+    use pulp::Simd;
+
+    #[test]
+    fn portable_tokens_transpose_their_squares_too() {
+        fn check<S: Simd>(simd: S) {
+            let (lanes, mut square) = (S::F64_LANES, [simd.splat_f64s(0.0); 8]);
+            let numbers: &mut [f64] = bytemuck::cast_slice_mut(&mut square);
+            (0..lanes * lanes).for_each(|at| numbers[at] = at as f64);
+            super::transpose_square(simd, &mut square);
+            let numbers: &[f64] = bytemuck::cast_slice(&square);
+            let origin = |at: usize| (at % lanes * lanes + at / lanes) as f64;
+            assert!((0..lanes * lanes).all(|at| numbers[at] == origin(at)));
+        }
+        check(pulp::Scalar128b);
+        check(pulp::Scalar256b);
+        check(pulp::Scalar512b);
+    }
 
     #[test]
     fn every_shape_is_copied_and_nothing_beside_it() {
