@@ -115,7 +115,7 @@ pub enum DataError {
         eigenvalue: f64,
     },
     /// The result would not fit in memory.
-    #[error("{what} would take {:.1} GB, which is more memory than there is", *bytes as f64 / 1e9)]
+    #[error("{what} would take {:.1} GB, which is more memory than is available", *bytes as f64 / 1e9)]
     TooLarge {
         /// What would have been held.
         what: String,

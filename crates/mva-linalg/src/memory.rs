@@ -5,23 +5,10 @@ use faer::Mat;
 use mva_core::DataError;
 
 use crate::lookahead::LINE;
+use crate::memory_check::{check_memory, too_large};
 use crate::{map_parts, threads_for};
 
 const HUGE_PAGE: usize = 2 << 20;
-
-/// Refuses to hold `values` numbers, described as `what`, if this machine has less memory.
-pub fn check_memory(values: u128, what: &str) -> Result<(), DataError> {
-    // Asking the system costs more than a small fit.
-    let is_small = values < 1 << 24;
-    if is_small || values.saturating_mul(8) <= physical_memory() {
-        return Ok(());
-    }
-    Err(too_large(values, what))
-}
-
-fn too_large(values: u128, what: &str) -> DataError {
-    DataError::TooLarge { what: what.to_owned(), bytes: values.saturating_mul(8) }
-}
 
 /// `len` zeros, described as `what`. The pages are not touched until they are written.
 pub fn zeroed_buffer(len: usize, what: &str) -> Result<Vec<f64>, DataError> {
@@ -114,18 +101,6 @@ pub fn as_row_major_slice(x: faer::MatRef<'_, f64>) -> Option<&[f64]> {
     let is_packed = n * p > 0 && (p == 1 || x.col_stride() == 1) && x.row_stride() == p as isize;
     // SAFETY: with these strides the view borrows exactly the n·p entries from its first on.
     is_packed.then(|| unsafe { std::slice::from_raw_parts(x.as_ptr(), n * p) })
-}
-
-fn physical_memory() -> u128 {
-    #[cfg(any(target_os = "linux", target_os = "macos"))]
-    {
-        // SAFETY: sysconf only reads system settings.
-        let sizes = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|n| unsafe { libc::sysconf(n) });
-        if let [Ok(pages), Ok(page)] = sizes.map(u128::try_from) {
-            return pages * page;
-        }
-    }
-    isize::MAX as u128
 }
 
 /// Faulting in 4 KB pages takes longer than computing most results that are stored in them.
