@@ -6,7 +6,7 @@
 //! mva_tests::model_suite!(correlation_pca, Model {
 //!     fit: |data, _classes| Ok(Pca::builder().fit(data)?),
 //!     figures: |pca, data| Ok(entries(pca.transform(data)?.as_ref())),
-//!     round_trip: Some(through_json),
+//!     round_trip: Some(round_trips),
 //!     origin_free: true,
 //!     units: Units::EachFree,
 //!     constant: Expect::Refusal,
@@ -18,11 +18,10 @@ use std::error::Error;
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{Classes, Data};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::compare::assert_close;
-use crate::{normal_matrix, on_threads};
+pub use crate::round_trip::{RoundTrips, round_trips};
+use crate::{normal_matrix, on_other_instruction_sets, on_threads};
 
 /// The result of a fit, with any crate's error.
 pub type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -34,8 +33,8 @@ pub struct Model<M> {
     pub fit: fn(Data<'_>, &Classes) -> Outcome<M>,
     /// Figures of the fitted model, and of the data under it, that have the declared invariances.
     pub figures: fn(&M, Data<'_>) -> Outcome<Vec<f64>>,
-    /// [`through_json`], if it can be saved.
-    pub round_trip: Option<fn(&M) -> M>,
+    /// [`round_trips`], if it can be saved.
+    pub round_trip: Option<fn(&M) -> RoundTrips<M>>,
     /// Whether the figures do not change with the origin.
     pub origin_free: bool,
     /// Which changes of unit leave the figures as they are.
@@ -66,11 +65,6 @@ pub enum Expect {
     Refusal,
 }
 
-/// Saves a model as JSON and reads it again.
-pub fn through_json<M: Serialize + DeserializeOwned>(model: &M) -> M {
-    serde_json::from_str(&serde_json::to_string(model).expect("it saves")).expect("it reads")
-}
-
 /// Gives `then` the data with each cell changed, stored by row if they are: for a model that takes
 /// only some values, such as positive ones. `change` takes the row, the column and the value.
 pub fn with_changed<T>(
@@ -98,7 +92,8 @@ macro_rules! model_suite {
     ($name:ident, $model:expr) => {
         $crate::model_suite!(@ $name, $model, names_a_cell_that_is_not_finite, refuses_too_few_rows,
             handles_a_constant_variable, handles_more_variables_than_rows, ignores_the_origin,
-            ignores_the_units, takes_any_strides, agrees_on_one_and_two_threads, survives_saving);
+            ignores_the_units, takes_any_strides, ignores_the_order_of_columns,
+            agrees_on_one_and_two_threads, survives_saving);
     };
     (@ $name:ident, $model:expr, $($check:ident),*) => {
         mod $name {
@@ -109,6 +104,10 @@ macro_rules! model_suite {
                     $model.$check();
                 }
             )*
+            #[test]
+            fn ignores_the_instruction_set() {
+                $model.ignores_the_instruction_set(concat!(module_path!(), "::ignores_the_instruction_set"));
+            }
         }
     };
 }
@@ -242,14 +241,51 @@ impl<M> Model<M> {
         assert_close(&two, &one, 1e-8);
     }
 
-    /// A saved model gives the same figures to the bit; any other is at least repeatable.
+    /// With the columns reversed the figures are the same, though their order and signs may not be.
+    /// That holds for collinear columns too, unless they are refused in both orders.
+    pub fn ignores_the_order_of_columns(&self) {
+        let sizes = |mut figures: Vec<f64>| {
+            figures.iter_mut().for_each(|figure| *figure = figure.abs());
+            figures.sort_by(f64::total_cmp);
+            figures
+        };
+        let x = sample(N, P);
+        let [given, reversed] = [x.as_ref(), x.reverse_cols()].map(|x| sizes(self.result(x)));
+        assert_close(&reversed, &given, 1e-6);
+
+        let x = changed(&x, |i, j, own| if j == 4 { 3.0 * x[(i, 0)] - x[(i, 2)] } else { own });
+        match [x.as_ref(), x.reverse_cols()].map(|x| self.run(x).map(sizes)) {
+            [Ok(given), Ok(reversed)] => assert_close(&reversed, &given, 1e-6),
+            [Err(_), Err(_)] => {}
+            [Err(error), _] | [_, Err(error)] => panic!("only one order is refused: {error}"),
+        }
+    }
+
+    /// Every instruction set gives the same figures, on measurements and on ratings, which tie.
+    /// `test` is the full path of the calling test.
+    pub fn ignores_the_instruction_set(&self, test: &str) {
+        let x = sample(4 * N, P);
+        let ratings = changed(&x, |_, _, x| (x + 3.0).round().clamp(1.0, 5.0));
+        let figures = [self.result(x.as_ref()), self.result(ratings.as_ref())].concat();
+        for other in on_other_instruction_sets(test, &figures) {
+            assert_close(&other, &figures, 1e-7);
+        }
+    }
+
+    /// A model gives the same figures to the bit after JSON or a binary format, and nearly the same
+    /// after a reader of JSON that loses last bits.
     pub fn survives_saving(&self) {
         let x = sample(N, P);
         let (data, classes) = named(x.as_ref());
-        let mut model = (self.fit)(data.clone(), &classes).expect("the data should be accepted");
+        let model = (self.fit)(data.clone(), &classes).expect("the data should be accepted");
+        let figures = |model: &M| (self.figures)(model, data.clone()).expect("figures");
+        let expected = self.result(x.as_ref());
+        assert_eq!(figures(&model), expected);
         if let Some(round_trip) = self.round_trip {
-            model = round_trip(&model);
+            let RoundTrips { json, binary, rounded } = round_trip(&model);
+            assert_eq!(figures(&json), expected);
+            assert_eq!(figures(&binary), expected);
+            assert_close(&figures(&rounded), &expected, 1e-9);
         }
-        assert_eq!((self.figures)(&model, data).expect("figures"), self.result(x.as_ref()));
     }
 }

@@ -16,6 +16,7 @@ use crate::{Distances, Error, tasks};
 /// Here a is an object's mean distance to the rest of its cluster, and b the least of its mean
 /// distances to the other clusters. An object that is alone in its cluster has width 0.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Silhouette {
     clusters: Classes,
     widths: Vec<f64>,

@@ -46,6 +46,20 @@ pub enum Warning {
         /// The number of runs.
         restarts: usize,
     },
+    /// Breaking the ties among the distances in another way gives other clusters.
+    ArbitraryCut {
+        /// The number of clusters.
+        clusters: usize,
+        /// The adjusted Rand index with one such cut. `None` if the cut itself falls on a tie.
+        agreement: Option<f64>,
+    },
+    /// Most merges of a large tree are as high as the one before.
+    ManyTies {
+        /// The number of such merges.
+        tied: usize,
+        /// The number of merges above height 0.
+        merges: usize,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -79,6 +93,21 @@ impl fmt::Display for Warning {
                 f,
                 "only one of {restarts} starts came near this solution, so more starts may find a \
                  better one; the data may not have this many natural clusters"
+            ),
+            Self::ArbitraryCut { clusters, agreement: None } => write!(
+                f,
+                "the cut into {clusters} clusters is arbitrary: it falls between merges that are \
+                 tied in height"
+            ),
+            Self::ArbitraryCut { clusters, agreement: Some(index) } => write!(
+                f,
+                "the cut into {clusters} clusters is arbitrary: breaking tied distances another \
+                 way gives other clusters (adjusted Rand index {index:.3} with these)"
+            ),
+            Self::ManyTies { tied, merges } => write!(
+                f,
+                "{tied} of {merges} merges are tied in height, so the cut may be arbitrary; see \
+                 whether it holds with the rows in another order"
             ),
             Self::AssumedEuclidean => {
                 f.write_str("this linkage is meaningful only if the given distances are Euclidean")

@@ -20,10 +20,31 @@ use crate::{DataError, Names};
 /// assert_eq!(classes.codes(), [1, 0, 1]);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "Unchecked"))]
 pub struct Classes {
     names: Names,
     codes: Arc<Vec<u32>>,
     title: Option<Arc<str>>,
+}
+
+/// [`Classes`] as they are read, before the codes are known to be those of the names.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Unchecked {
+    names: Names,
+    codes: Vec<u32>,
+    title: Option<Arc<str>>,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Unchecked> for Classes {
+    type Error = DataError;
+
+    fn try_from(Unchecked { names, codes, title }: Unchecked) -> Result<Self, DataError> {
+        DataError::check_rows(names.len(), codes.len())?;
+        Ok(Self { title, ..Self::from_codes(names.to_vec(), codes)? })
+    }
 }
 
 impl Classes {

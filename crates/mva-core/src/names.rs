@@ -5,16 +5,50 @@ use std::sync::Arc;
 
 /// The names of variables or rows: either given, or `x1`, `x2`, … Cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(transparent))]
 pub struct Names(Kind);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(untagged))]
 enum Kind {
     Numbered(usize),
     Given(Arc<[String]>),
+}
+
+/// In a format that people read, names are a list, or a count if they are numbered. A binary format
+/// cannot tell the two apart by looking, so there they are tagged.
+#[cfg(feature = "serde")]
+mod serde_impls {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Arc, Kind, Names};
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(remote = "Kind", untagged)]
+    enum Untagged {
+        Numbered(usize),
+        Given(Arc<[String]>),
+    }
+
+    impl Serialize for Names {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            if to.is_human_readable() {
+                Untagged::serialize(&self.0, to)
+            } else {
+                self.0.serialize(to)
+            }
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Names {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            if from.is_human_readable() {
+                Untagged::deserialize(from)
+            } else {
+                Kind::deserialize(from)
+            }
+            .map(Self)
+        }
+    }
 }
 
 impl Names {

@@ -128,7 +128,7 @@ impl Decision {
         }
         let mut sum = Lanes::ZERO;
         for weight in weights.iter_mut() {
-            *weight = lanes!(|l| exp::<S>(weight[l] - best[l]));
+            *weight = lanes!(|l| exp(weight[l] - best[l]));
             sum.add_product(simd, weight, &Lanes::splat(1.0));
         }
         let factor = lanes!(|l| 1.0 / sum[l]);

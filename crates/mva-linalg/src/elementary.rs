@@ -1,9 +1,8 @@
 //! Exponentials and logarithms without a branch or a call, so that a kernel's loop over them is
-//! vectorised. Each is good to two units in the last place, and keeps a NaN.
+//! vectorised. Each is good to two units in the last place, keeps a NaN, and gives the same bits on
+//! every processor.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
-
-use pulp::Simd;
 
 /// ln 2 in two parts, the first short enough that its multiples are exact.
 const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
@@ -12,26 +11,20 @@ const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
 /// Adding this rounds to an integer, and leaves it in the low bits.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
-/// Without the instruction, a fused product would be a call.
-#[inline(always)]
-fn mul_add<S: Simd>(a: f64, b: f64, c: f64) -> f64 {
-    if S::F64_LANES > 1 { a.mul_add(b, c) } else { a * b + c }
-}
-
 /// The polynomial with these coefficients, lowest order first, as two chains that overlap.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
+fn polynomial<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
     let (square, mut even, mut odd) = (x * x, coefficients[N - 2], coefficients[N - 1]);
     for k in 1..N / 2 {
-        even = mul_add::<S>(even, square, coefficients[N - 2 - 2 * k]);
-        odd = mul_add::<S>(odd, square, coefficients[N - 1 - 2 * k]);
+        even = f64::mul_add(even, square, coefficients[N - 2 - 2 * k]);
+        odd = f64::mul_add(odd, square, coefficients[N - 1 - 2 * k]);
     }
-    mul_add::<S>(odd, x, even)
+    f64::mul_add(odd, x, even)
 }
 
 /// 2ᵏ⁻¹ and eʳ − 1 for x = k ln 2 + r, where −707 ≤ x ≤ 710.
 #[inline(always)]
-fn reduced<S: Simd>(x: f64) -> (f64, f64) {
+fn reduced(x: f64) -> (f64, f64) {
     // 1/2!, 1/3!, …
     const TAYLOR: [f64; 12] = {
         let (mut terms, mut k) = ([0.5; 12], 1);
@@ -41,32 +34,32 @@ fn reduced<S: Simd>(x: f64) -> (f64, f64) {
         }
         terms
     };
-    let shifted = mul_add::<S>(x, LOG2_E, ROUNDER);
+    let shifted = f64::mul_add(x, LOG2_E, ROUNDER);
     let k = shifted - ROUNDER;
-    let r = mul_add::<S>(k, -LN_2_LOW, mul_add::<S>(k, -LN_2_HIGH, x));
+    let r = f64::mul_add(k, -LN_2_LOW, f64::mul_add(k, -LN_2_HIGH, x));
     let half_power = f64::from_bits(shifted.to_bits().wrapping_add(1022) << 52);
-    (half_power, mul_add::<S>(r * r, polynomial::<S, 12>(&TAYLOR, r), r))
+    (half_power, f64::mul_add(r * r, polynomial(&TAYLOR, r), r))
 }
 
 /// eˣ, or 0 for x below −707, which is about where it ceases to be a normal number.
 #[inline(always)]
-pub fn exp<S: Simd>(x: f64) -> f64 {
+pub fn exp(x: f64) -> f64 {
     // Arithmetic on what lies outside the range could be subnormal, and so slow.
     let inside = if x < -707.0 { 0.0 } else { x };
-    let (half_power, excess) = reduced::<S>(if inside > 710.0 { 710.0 } else { inside });
-    if x < -707.0 { 0.0 } else { mul_add::<S>(excess, 2.0, 2.0) * half_power }
+    let (half_power, excess) = reduced(if inside > 710.0 { 710.0 } else { inside });
+    if x < -707.0 { 0.0 } else { f64::mul_add(excess, 2.0, 2.0) * half_power }
 }
 
 /// eˣ − 1.
 #[inline(always)]
-pub fn exp_m1<S: Simd>(x: f64) -> f64 {
-    let (half_power, excess) = reduced::<S>(x.clamp(-40.0, 710.0));
-    2.0 * mul_add::<S>(half_power, excess, half_power - 0.5)
+pub fn exp_m1(x: f64) -> f64 {
+    let (half_power, excess) = reduced(x.clamp(-40.0, 710.0));
+    2.0 * f64::mul_add(half_power, excess, half_power - 0.5)
 }
 
 /// ln x.
 #[inline(always)]
-pub fn ln<S: Simd>(x: f64) -> f64 {
+pub fn ln(x: f64) -> f64 {
     // 2/3, 2/5, …: ln m = 2 artanh s, for s = (m − 1)/(m + 1).
     const SERIES: [f64; 10] = {
         let (mut terms, mut k) = ([0.0; 10], 0);
@@ -85,8 +78,8 @@ pub fn ln<S: Simd>(x: f64) -> f64 {
         - if is_subnormal { ROUNDER + 1077.0 } else { ROUNDER + 1023.0 };
     let f = f64::from_bits(bits.wrapping_add(ONE).wrapping_sub(biased << 52)) - 1.0;
     let s = f / (2.0 + f);
-    let rest = mul_add::<S>(s * s, polynomial::<S, 10>(&SERIES, s * s), -f);
-    let result = mul_add::<S>(k, LN_2_HIGH, f + mul_add::<S>(s, rest, k * LN_2_LOW));
+    let rest = f64::mul_add(s * s, polynomial(&SERIES, s * s), -f);
+    let result = f64::mul_add(k, LN_2_HIGH, f + f64::mul_add(s, rest, k * LN_2_LOW));
     let at_ends = if x == 0.0 { f64::NEG_INFINITY } else { x };
     let inside = if x > 0.0 && x < f64::INFINITY { result } else { at_ends };
     if x < 0.0 { f64::NAN } else { inside }
@@ -95,34 +88,22 @@ pub fn ln<S: Simd>(x: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::dispatch;
-
-    struct Check;
-
-    impl pulp::WithSimd for Check {
-        type Output = ();
-
-        fn with_simd<S: Simd>(self, _: S) {
-            let close = |found: f64, expected: f64, x: f64| {
-                let is_same = found == expected || (found.is_nan() && expected.is_nan());
-                assert!(is_same || (found / expected - 1.0).abs() <= 2.0 * f64::EPSILON, "{x}");
-            };
-            let ends = [0.0, 1.0, -800.0, 800.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
-            let small = (1..4000).flat_map(|step| [-1.0, 1.0].map(|s| s * 0.99f64.powi(step)));
-            let steps = (-69_990..70_500).map(|step| f64::from(step) * 0.010_1);
-            for x in steps.chain(small).chain(ends) {
-                close(exp::<S>(x), x.exp(), x);
-                close(exp_m1::<S>(x), x.exp_m1(), x);
-                for x in [x, 1.0 + x, (1.05 * x).exp()] {
-                    close(ln::<S>(x), x.ln(), x);
-                }
-            }
-        }
-    }
 
     #[test]
     fn all_agree_with_the_standard_library() {
-        dispatch(Check);
-        pulp::WithSimd::with_simd(Check, pulp::Scalar);
+        let close = |found: f64, expected: f64, x: f64| {
+            let is_same = found == expected || (found.is_nan() && expected.is_nan());
+            assert!(is_same || (found / expected - 1.0).abs() <= 2.0 * f64::EPSILON, "{x}");
+        };
+        let ends = [0.0, 1.0, -800.0, 800.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+        let small = (1..4000).flat_map(|step| [-1.0, 1.0].map(|s| s * 0.99f64.powi(step)));
+        let steps = (-69_990..70_500).map(|step| f64::from(step) * 0.010_1);
+        for x in steps.chain(small).chain(ends) {
+            close(exp(x), x.exp(), x);
+            close(exp_m1(x), x.exp_m1(), x);
+            for x in [x, 1.0 + x, (1.05 * x).exp()] {
+                close(ln(x), x.ln(), x);
+            }
+        }
     }
 }

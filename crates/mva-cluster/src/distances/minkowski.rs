@@ -38,20 +38,20 @@ impl WithSimd for Minkowski<'_> {
                         (base, exponent) = (base.mul(simd, base), exponent / 2);
                     }
                 }
-                None => term = powers::<S>(base, power),
+                None => term = powers(base, power),
             }
             sums = sums.add(simd, term);
         }
-        powers::<S>(sums.max(simd, one), power.recip()).mul(simd, largest)
+        powers(sums.max(simd, one), power.recip()).mul(simd, largest)
     }
 }
 
 /// The relative error is about ε times the logarithm of the result, so only terms that are too small
 /// to count lose digits.
 #[inline(always)]
-fn powers<S: Simd>(mut bases: Lanes, power: f64) -> Lanes {
+fn powers(mut bases: Lanes, power: f64) -> Lanes {
     for base in &mut bases.0 {
-        *base = exp::<S>(power * ln::<S>(*base));
+        *base = exp(power * ln(*base));
     }
     bases
 }

@@ -2,10 +2,13 @@
 
 mod angular;
 pub(crate) mod condensed;
+mod gram_schmidt;
 mod metric;
 mod minkowski;
 mod pairs;
 mod points;
+#[cfg(feature = "serde")]
+mod saved;
 
 use std::borrow::Cow;
 

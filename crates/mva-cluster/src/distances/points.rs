@@ -4,14 +4,14 @@ use faer::MatRef;
 use mva_core::{Data, Names};
 use mva_linalg::distance::{Lanes, Panels, WIDTH};
 use mva_linalg::simd::dispatch;
-use mva_linalg::{Moments, Whitening, check_memory, project, zeroed_buffer};
+use mva_linalg::{Moments, Whitening, check_memory, zeroed_buffer};
 use pulp::{Simd, WithSimd};
 
 use super::angular::normalize;
-use super::{By, Computed, Metric};
+use super::{By, Computed, Metric, gram_schmidt};
 use crate::scaling::{Scaling, check_squares, dominance, is_ordinary};
 use crate::search::spatial_order;
-use crate::{Error, Warning, tasks};
+use crate::{Error, Warning, rows, tasks};
 
 /// The settings that turn data into distances.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -207,10 +207,9 @@ impl Points {
             let reason = "every variable is constant";
             return Err(Error::Undefined { statistic: "Mahalanobis distance", reason });
         }
-        let white = project(&data, moments.means(), whitening.matrix())?;
+        let white = gram_schmidt::whitened(&data, whitening.kept())?;
         self.warnings.extend(whitening.collinearity(moments.variables()).map(Warning::Data));
-        self.values.clear();
-        self.values.extend(white.row_iter().flat_map(|row| row.iter().copied()));
+        self.values = rows::copy(MatRef::from_column_major_slice(&white, n, rank), |_, _| {})?;
         self.p = rank;
         Ok(())
     }

@@ -18,7 +18,7 @@ use crate::{By, Error, Metric, Objects};
 /// T is the total sum of squares and P the sum within the k clusters. The merge that left k
 /// clusters joined K and L, and raised P by B. A ratio with a zero below the line is `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Criterion {
     /// k.
@@ -37,6 +37,7 @@ pub struct Criterion {
 
 /// The [`Criterion`] of every cut of a tree.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Criteria(Vec<Criterion>);
 
 impl Criteria {

@@ -6,6 +6,7 @@ mod criteria;
 #[cfg(feature = "serde")]
 mod saved;
 mod summary;
+mod ties;
 
 use mva_core::{Classes, DataError, Names, Progress};
 

@@ -256,8 +256,9 @@ fn sums<S: Simd, const V: usize, const DIFFERENCES: bool>(
     }
     let fetch = |address: usize| prefetch(std::ptr::without_provenance(address));
     // Asking for many lines at once would stall until they came.
-    let mut ahead = ahead.unwrap_or(&[]).chunks_exact(2);
-    ahead.remainder().iter().for_each(|address| fetch(*address));
+    let (pairs, odd) = ahead.unwrap_or(&[]).as_chunks::<2>();
+    odd.iter().for_each(|address| fetch(*address));
+    let mut ahead = pairs.iter();
     for (line, members) in lines.iter().zip(group) {
         if let Some(&[first, second]) = ahead.next() {
             fetch(first);
@@ -269,7 +270,8 @@ fn sums<S: Simd, const V: usize, const DIFFERENCES: bool>(
             for v in 0..V {
                 let difference = simd.sub_f32s(x[v], y);
                 let (a, b) = if DIFFERENCES { (difference, difference) } else { (x[v], y) };
-                sums[member][v] = simd.mul_add_e_f32s(a, b, sums[member][v]);
+                // Fused on every processor, since these distances decide which rows are drawn.
+                sums[member][v] = simd.mul_add_f32s(a, b, sums[member][v]);
             }
         }
     }

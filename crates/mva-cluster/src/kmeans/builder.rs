@@ -120,7 +120,12 @@ impl KMeansBuilder {
 
     /// Fits every number of clusters from 1 to this builder's, each from k-means++.
     pub fn sweep<'a>(&self, data: impl Into<Data<'a>>) -> Result<Sweep, Error> {
-        self.sweep_of(&data.into())
+        self.sweep_of(&data.into(), false)
+    }
+
+    /// The same with the mean silhouette width of each fit, at the cost of all n² distances each.
+    pub fn sweep_with_silhouettes<'a>(&self, data: impl Into<Data<'a>>) -> Result<Sweep, Error> {
+        self.sweep_of(&data.into(), true)
     }
 
     /// The rows that k-means++ picks as the centres of the first run.
@@ -129,7 +134,7 @@ impl KMeansBuilder {
         Ok(seeding::choose(&space, self.k, &mut random_stream(self.seed, 0), self.work(&space)))
     }
 
-    fn sweep_of(&self, data: &Data<'_>) -> Result<Sweep, Error> {
+    fn sweep_of(&self, data: &Data<'_>, with_silhouettes: bool) -> Result<Sweep, Error> {
         let (prepared, most) = (self.prepare(data)?, self.k as u64);
         let fit = |k: usize| {
             // The time of a fit grows with k, so k counts for k steps of the whole.
@@ -138,7 +143,13 @@ impl KMeansBuilder {
                 let share = (1000 * k) as u128 * u128::from(done) / u128::from(total);
                 outer.report(1000 * before + share as u64, 500 * most * (most + 1));
             });
-            Self { k, start: Start::Random, ..self.clone() }.fit_prepared(&prepared, &progress)
+            let fit = Self { k, start: Start::Random, ..self.clone() }
+                .fit_prepared(&prepared, &progress)?;
+            let distances = crate::Distances::builder().standardize(self.standardize);
+            let silhouette = (with_silhouettes && k > 1)
+                .then(|| distances.silhouette(data, fit.labels()))
+                .transpose()?;
+            Ok((fit, silhouette.map(|silhouette| silhouette.mean())))
         };
         Sweep::new((1..=self.k).map(fit), prepared.warning.clone())
     }

@@ -52,10 +52,17 @@ impl Saved for KMeans {
                 "deviations should be positive",
             )?;
         }
-        let agree = self.units.restore(&self.scaled_centers) == self.centers;
+        // A reader of JSON may change the last bits of any number.
+        const SLACK: f64 = 1e-12;
+        let restored = self.units.restore(&self.scaled_centers);
+        let agree = (0..k).flat_map(|i| (0..p).map(move |j| (i, j))).all(|(i, j)| {
+            let size = restored[(i, j)].abs() + self.units.origin[j].abs();
+            size.is_finite() && (restored[(i, j)] - self.centers[(i, j)]).abs() <= SLACK * size
+        });
         require(agree, "\"centers\" and \"scaled_centers\" should be the same points")?;
         require_vector("cluster_ss", &self.cluster_ss, k)?;
         let are_sums = self.cluster_ss.iter().all(|&sum| sum >= 0.0) && self.total_ss.is_finite();
-        require(are_sums && self.total_ss >= self.within_ss(), "the sums of squares do not agree")
+        let is_part = self.within_ss() <= self.total_ss * (1.0 + SLACK);
+        require(are_sums && is_part, "the sums of squares do not agree")
     }
 }

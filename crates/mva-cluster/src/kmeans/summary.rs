@@ -51,7 +51,7 @@ impl Sweep {
     /// A table over the number of clusters.
     pub fn summary(&self) -> Summary {
         let steps = || self.steps.iter();
-        let table = Table::new("Number of clusters", steps().map(|step| step.clusters))
+        let mut table = Table::new("Number of clusters", steps().map(|step| step.clusters))
             .corner("k")
             .column("Within", Format::Number, steps().map(|step| step.within_ss))
             .column("R²", Format::Fixed(4), steps().map(|step| step.r_squared))
@@ -59,6 +59,10 @@ impl Sweep {
             .counts("Smallest", steps().map(|step| step.smallest))
             .counts("Reached best", steps().map(|step| step.reached_best))
             .note("Look for a peak of pseudo-F, or for the k after which R² gains little.");
+        if steps().any(|step| step.silhouette.is_some()) {
+            table =
+                table.column("Silhouette", Format::Fixed(4), steps().map(|step| step.silhouette));
+        }
         Summary::new("k-means for each number of clusters")
             .note(format!("{} observations", self.n))
             .table(table)

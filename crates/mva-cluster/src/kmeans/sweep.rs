@@ -5,6 +5,7 @@ use crate::{Error, Warning};
 
 /// The figures of k-means for 1, 2, … clusters. See [`sweep`](super::KMeansBuilder::sweep).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sweep {
     pub(super) n: usize,
     pub(super) steps: Vec<SweepStep>,
@@ -13,7 +14,7 @@ pub struct Sweep {
 
 /// The figures of the best run for one number of clusters.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct SweepStep {
     /// The number of clusters.
@@ -28,16 +29,19 @@ pub struct SweepStep {
     pub smallest: usize,
     /// The number of runs that ended with the least sum of squares.
     pub reached_best: usize,
+    /// The mean silhouette width, if it was asked for and there are two clusters or more.
+    pub silhouette: Option<f64>,
 }
 
 impl Sweep {
+    /// Takes each fit with its mean silhouette width.
     pub(super) fn new(
-        fits: impl Iterator<Item = Result<KMeans, Error>>,
+        fits: impl Iterator<Item = Result<(KMeans, Option<f64>), Error>>,
         warning: Option<Warning>,
     ) -> Result<Self, Error> {
         let mut sweep = Self { n: 0, steps: Vec::new(), warnings: Vec::from_iter(warning) };
         for fit in fits {
-            let fit = fit?;
+            let (fit, silhouette) = fit?;
             sweep.n = fit.n();
             sweep.steps.push(SweepStep {
                 clusters: fit.clusters(),
@@ -46,6 +50,7 @@ impl Sweep {
                 pseudo_f: fit.pseudo_f(),
                 smallest: fit.sizes.iter().copied().min().unwrap_or(0),
                 reached_best: fit.reached_best,
+                silhouette,
             });
             let is_own = |warning: &Warning| matches!(warning, Warning::NotConverged { .. });
             sweep.warnings.extend(fit.warnings.into_iter().filter(is_own));

@@ -195,7 +195,7 @@ fn add_squares<S: Simd>(simd: S, sums: &mut Step, x: Step, y: Step) {
     let sums = S::as_mut_simd_f32s(&mut sums.0).0;
     for v in 0..STEP / S::F32_LANES {
         let difference = simd.sub_f32s(x[v], y[v]);
-        sums[v] = simd.mul_add_e_f32s(difference, difference, sums[v]);
+        sums[v] = simd.mul_add_f32s(difference, difference, sums[v]);
     }
 }
 

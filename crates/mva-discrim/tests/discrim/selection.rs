@@ -5,7 +5,7 @@ use mva_discrim::{
     Action, ClassMoments, Direction, Lda, Priors, Scheme, Stepwise, StepwiseBuilder, Warning,
 };
 use mva_tests::compare::{assert_close, assert_matrix_close, assert_relative};
-use mva_tests::suite::through_json;
+use mva_tests::suite::round_trips;
 use mva_tests::{normal_matrix, seeded_cases};
 use proptest::prelude::*;
 
@@ -38,7 +38,7 @@ fn an_empty_selection_classifies_by_the_priors() {
     let model =
         Stepwise::builder().enter(0.0).priors([(0, 0.3), (1, 0.7)]).fit(&x, &labels).unwrap();
     assert_eq!(model.warnings(), [Warning::EmptySelection]);
-    let results = through_json(&model).classify(&x).unwrap();
+    let results = round_trips(&model).json.classify(&x).unwrap();
     assert_eq!(results.predicted(), [1; 30]);
     assert_close(&[results.posteriors()[(9, 0)]], &[0.3], 1e-15);
     assert!(model.to_string().contains("Selected: none"));
@@ -108,7 +108,7 @@ fn a_hundred_thousand_candidates_need_no_square_matrix() {
     let (mut x, labels) = (normal_matrix(12, 100_000, 6), Vec::from_iter((0..12).map(|i| i % 2)));
     (0..12).for_each(|i| x[(i, 77_777)] += 100.0 * labels[i] as f64);
     let model = Stepwise::builder().enter(1e-10).fit(&x, &labels).unwrap();
-    assert_eq!(through_json(&model).columns(), [77_777]);
+    assert_eq!(round_trips(&model).json.columns(), [77_777]);
     assert_eq!(
         model.cross_validate(&x, &labels, Scheme::Folds(6)).unwrap().rates().error_rate(),
         0.0

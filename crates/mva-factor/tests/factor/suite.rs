@@ -3,7 +3,7 @@
 use mva_factor::{Correlation, FactorAnalysis, Method, Rotated, Rotation, Scores};
 use mva_tests::compare::entries;
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Units, through_json};
+use mva_tests::suite::{Expect, Model, Units, round_trips};
 
 const MINRES: Model<FactorAnalysis> = Model {
     fit: |data, _| Ok(FactorAnalysis::builder().factors(2).fit(data)?),
@@ -11,7 +11,7 @@ const MINRES: Model<FactorAnalysis> = Model {
         let (loadings, scores) = (model.standardized_loadings(), model.transform(data)?);
         Ok([model.determinacy(), entries(loadings.as_ref()), entries(scores.as_ref())].concat())
     },
-    round_trip: Some(through_json),
+    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::EachFree,
     constant: Expect::Refusal,

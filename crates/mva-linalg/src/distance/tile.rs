@@ -19,7 +19,8 @@ pub struct Squared;
 impl Kernel for Squared {
     #[inline(always)]
     fn accumulate<S: Simd>(self, simd: S, total: S::f64s, difference: S::f64s) -> S::f64s {
-        simd.mul_add_e_f64s(difference, difference, total)
+        // Fused even where that takes a call, since the last bit decides among tied distances.
+        simd.mul_add_f64s(difference, difference, total)
     }
 }
 

@@ -5,15 +5,21 @@ use mva_core::{Data, DataError, Names};
 
 use super::accumulator::{Plan, Products};
 use super::scan::scan;
+use crate::map_parts;
 use crate::simd::{prefetch, vectorized};
 use crate::threads::blocks;
-use crate::{map_parts, threads_for};
 
 /// A standard deviation below this many times ε·|mean| is what rounding leaves of a constant.
 pub(super) const ROUNDING_NOISE: f64 = 8.0;
 
 /// A sum of squares below this has lost digits to underflow, or its products will.
 const LEAST_SQUARES: f64 = 1e-280;
+
+/// The fewest values that repay a thread's waking.
+const PART_VALUES: usize = 1 << 16;
+
+/// The columns that are summed side by side where the data lie row after row.
+const STRIP: usize = 256;
 
 /// The count, means and centred sums of squares of each variable, in O(p) memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,19 +80,18 @@ impl ColumnMoments {
     fn of(data: &Data<'_>) -> Result<Self, DataError> {
         data.check_size(0)?;
         let (x, (n, p)) = (data.values(), data.values().shape());
-        let (threads, variables) = (threads_for(16 * n * p), data.variables().clone());
-        // The longer side is shared out.
+        // The longer side is shared out. The parts depend on the size alone, not on the threads,
+        // because the last bit of a standard deviation decides among tied distances.
+        let parts = (n * p / PART_VALUES).min(n.max(p) / STRIP).clamp(1, 64);
+        let variables = data.variables().clone();
         let all = if n >= p {
             let mut all = Self::empty(Names::numbered(p));
-            map_parts(n, threads, |rows| Self::of_part(x.get(rows, ..)))
+            map_parts(n, parts, |rows| Self::of_part(x.get(rows, ..)))
                 .iter()
                 .for_each(|part| all.absorb(part));
             all
         } else {
-            Self::side_by_side(
-                n,
-                map_parts(p, threads, |columns| Self::of_part(x.get(.., columns))),
-            )
+            Self::side_by_side(n, map_parts(p, parts, |columns| Self::of_part(x.get(.., columns))))
         };
         let all = Self { variables, ..all };
         all.check_range(data)?;
@@ -94,7 +99,6 @@ impl ColumnMoments {
     }
 
     fn of_part(x: MatRef<'_, f64>) -> Self {
-        const STRIP: usize = 256;
         let (n, p) = x.shape();
         if n >= LANES
             && let Some(x) = x.try_as_col_major()

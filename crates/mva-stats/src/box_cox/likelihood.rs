@@ -9,7 +9,7 @@ use mva_core::faer::{Mat, MatRef};
 use mva_core::{Classes, Data, DataError, Names};
 use mva_linalg::elementary::exp;
 use mva_linalg::simd::dispatch;
-use mva_linalg::simd::pulp::{Scalar, Simd, WithSimd};
+use mva_linalg::simd::pulp::{Simd, WithSimd};
 use mva_linalg::{ClassMoments, ColumnMoments, Moments, map_parts, product, threads_for};
 
 use super::powers::{ln_ratio, transformed};
@@ -50,7 +50,7 @@ impl<'a> Logs<'a> {
         let (mut origins, mut bounds, mut drifts) = (Vec::new(), Vec::new(), Vec::new());
         for (j, mean) in columns.means().iter().enumerate() {
             let origin = first[j] * mean.exp();
-            let (shift, mut largest) = (ln_ratio::<Scalar>(origin, first[j]), 0.0f64);
+            let (shift, mut largest) = (ln_ratio(origin, first[j]), 0.0f64);
             for u in u.col_as_slice_mut(j) {
                 *u -= shift;
                 largest = largest.max(u.abs());
@@ -163,7 +163,7 @@ impl WithSimd for Fill<'_> {
         let Self { u, lambda, targets: [values, slopes, curvatures] } = self;
         for (((&u, value), slope), curvature) in u.iter().zip(values).zip(slopes).zip(curvatures) {
             // φₖ = (eᵗ − kφₖ₋₁)/t cancels near t = 0, where it is run downwards instead.
-            let (t, exp) = (lambda * u, exp::<S>(lambda * u));
+            let (t, exp) = (lambda * u, exp(lambda * u));
             let (is_small, inverse) = (t.abs() < 0.05, t.recip());
             let down_2 = SERIES.iter().fold(0.0, |sum, term| sum * t + term);
             let down_1 = 0.5 * (exp - t * down_2);

@@ -32,13 +32,13 @@ pub(super) fn transformed(
 
 /// ln(x/origin), with all its digits where x is near the origin. NaN unless x is positive.
 #[inline(always)]
-pub(super) fn ln_ratio<S: Simd>(x: f64, origin: f64) -> f64 {
+pub(super) fn ln_ratio(x: f64, origin: f64) -> f64 {
     let is_near = (x - origin).abs() < 1e-3 * origin;
     let quotient = if is_near { x - origin } else { x } / origin;
     let ratio = if is_near { 1.0 + quotient } else { quotient };
     // What the sum lost, over the ratio.
     let lost = if is_near { (quotient - (ratio - 1.0)) * (2.0 - ratio) } else { 0.0 };
-    if x > 0.0 { ln::<S>(ratio) + lost } else { f64::NAN }
+    if x > 0.0 { ln(ratio) + lost } else { f64::NAN }
 }
 
 /// Transforms in place, and gives whether all results are finite.
@@ -60,11 +60,10 @@ impl WithSimd for Powers<'_, '_> {
         {
             let column = values.rb_mut().col_mut(j).as_slice_mut();
             for value in column.iter_mut() {
-                *value = ln_ratio::<S>(*value, origin);
+                *value = ln_ratio(*value, origin);
             }
             for value in column.iter_mut() {
-                let power =
-                    if lambda == 0.0 { *value } else { exp_m1::<S>(lambda * *value) / lambda };
+                let power = if lambda == 0.0 { *value } else { exp_m1(lambda * *value) / lambda };
                 *value = (power - shift) * factor;
                 is_finite &= value.is_finite();
             }

@@ -4,7 +4,7 @@ use mva_stats::correlation::{Correlation, Correlations, CorrelationsBuilder};
 use mva_stats::*;
 use mva_tests::compare::entries;
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Outcome, Units, through_json, with_amounts, with_changed};
+use mva_tests::suite::{Expect, Model, Outcome, Units, round_trips, with_amounts, with_changed};
 
 /// A test, reduced to its figures at once.
 const TEST: Model<Vec<f64>> = Model {
@@ -100,7 +100,7 @@ const BOX_COX: Model<BoxCox> = Model {
         let normal = with_amounts(&data, |x| Ok(fitted.transform(x)?))?;
         Ok([fitted.lambdas(), &entries(normal.as_ref())].concat())
     },
-    round_trip: Some(through_json),
+    round_trip: Some(round_trips),
     origin_free: false,
     units: Units::EachFree,
     constant: Expect::Refusal,
@@ -127,7 +127,7 @@ fn box_cox_ignores_extreme_units_and_survives_saving() {
     let scaled = faer::Mat::from_fn(50, 4, |i, j| x[(i, j)] * [1e-150, 1.0, 1e9, 1e200][j]);
     let [plain, rescaled] = [&x, &scaled].map(|x| {
         let fitted = BoxCox::builder().joint(true).fit(x).unwrap();
-        assert_eq!(through_json(&fitted), fitted);
+        assert_eq!(round_trips(&fitted).json, fitted);
         [fitted.lambdas().to_vec(), entries(fitted.transform(x).unwrap().as_ref())].concat()
     });
     mva_tests::compare::assert_close(&rescaled, &plain, 1e-7);
