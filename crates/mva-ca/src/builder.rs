@@ -2,11 +2,11 @@
 
 use mva_core::Data;
 use mva_core::faer::Mat;
-use mva_linalg::{Eigen, NO_INERTIA, fix_signs};
+use mva_linalg::{Eigen, NO_INERTIA, check_memory, fix_signs};
 
 use crate::points::{place, scale_columns, to_standard};
 use crate::table::Kept;
-use crate::{Ca, Contingency, Error, Points, Warning, axes};
+use crate::{Ca, Contingency, Error, Points, Warning, axes, dimensions};
 
 /// The settings of a [`Ca`].
 #[derive(Clone, Debug, Default)]
@@ -16,7 +16,8 @@ pub struct CaBuilder {
 }
 
 impl CaBuilder {
-    /// Keeps this many dimensions. By default all are kept: min(rows, columns) − 1.
+    /// Keeps this many dimensions. By default all min(rows, columns) − 1 are kept, or the first 10
+    /// if there are more than 500.
     pub fn dimensions(mut self, count: usize) -> Self {
         self.dimensions = Some(count);
         self
@@ -30,7 +31,9 @@ impl CaBuilder {
     /// Analyses a table that is already checked, or was cross-tabulated from records.
     pub fn fit_table(&self, table: &Contingency<'_>) -> Result<Ca, Error> {
         let (height, width) = table.counts().shape();
-        let count = Error::check_dimensions(self.dimensions, height.min(width) - 1)?;
+        let (count, shortened) = dimensions::choose(self.dimensions, height.min(width) - 1)?;
+        let what = format!("{count} dimensions of a table of {height} by {width}");
+        check_memory(3 * count as u128 * (height + width) as u128, &what)?;
         let (row_masses, column_masses) = (table.row_masses(), table.column_masses());
         // The axes are found for the shorter side, and the longer follows by averaging.
         let (inertias, mut rows, mut columns) = if height >= width {
@@ -42,6 +45,7 @@ impl CaBuilder {
         scale_columns(&mut rows, fix_signs(columns.as_mut()));
         let mut warnings = table.warnings().to_vec();
         warnings.extend((inertias[0] > 1.0 - 1e-10).then_some(Warning::Disconnected));
+        warnings.extend(shortened);
         let points = |kept: &Kept, masses: Vec<f64>, own: &[f64], coordinates| Points {
             kept: kept.clone(),
             squared_distances: own.iter().zip(&masses).map(|(own, mass)| own / mass).collect(),

@@ -115,16 +115,6 @@ impl From<StatsError> for Error {
     }
 }
 
-impl Error {
-    /// The number of dimensions to keep: those `asked` for, or else all.
-    pub(crate) fn check_dimensions(asked: Option<usize>, most: usize) -> Result<usize, Self> {
-        match asked.unwrap_or(most) {
-            kept if (1..=most).contains(&kept) => Ok(kept),
-            asked => Err(Self::Dimensions { asked, most }),
-        }
-    }
-}
-
 /// The rows or the columns of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -2,6 +2,7 @@
 
 mod axes;
 mod builder;
+mod dimensions;
 mod error;
 mod model;
 mod multiple;

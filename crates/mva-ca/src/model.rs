@@ -16,7 +16,7 @@ use crate::{CaBuilder, Error, Points, Side, Warning};
 pub struct Ca {
     pub(crate) total: f64,
     pub(crate) total_inertia: f64,
-    pub(crate) test: ChiSquaredTest,
+    pub(crate) test: Option<ChiSquaredTest>,
     pub(crate) variables: Names,
     pub(crate) rows: Points,
     pub(crate) columns: Points,
@@ -64,8 +64,8 @@ impl Ca {
         self.principal_inertias().iter().map(|&v| share(v, self.total_inertia).min(1.0)).collect()
     }
 
-    /// Pearson's χ² test of independence.
-    pub fn test(&self) -> ChiSquaredTest {
+    /// Pearson's χ² test of independence, if the table holds whole counts.
+    pub fn test(&self) -> Option<ChiSquaredTest> {
         self.test
     }
 
@@ -134,7 +134,7 @@ impl Ca {
             Side::Row => data.check_variables(&expected)?,
             Side::Column => check_labels(&expected, &found)?,
         }
-        let margins = checked_totals(data)?;
+        let (margins, _) = checked_totals(data)?;
         let mut totals = if side == Side::Row { margins.rows } else { margins.columns };
         let (selected, mut counts) = (&mut Mat::new(), counts);
         if has_all && !active.kept.is_all() {

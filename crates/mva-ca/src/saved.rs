@@ -20,13 +20,18 @@ struct PointsFields {
     principal_inertias: Vec<f64>,
 }
 
-impl Points {
+mva_core::saved_form!(Points, PointsFields);
+
+impl Saved for Points {
+    const KIND: &'static str = "ca-points";
+    const VERSION: u32 = 1;
+
     fn check(&self) -> Result<(), String> {
         let (Kept { given, indices, .. }, count) = (&self.kept, self.principal_inertias.len());
         let are_kept = indices.is_sorted_by(|a, b| a < b) && indices.last() < Some(&given.len());
-        require(indices.len() >= 2 && are_kept, "\"indices\" should rise, and be those of names")?;
+        require(are_kept, "\"indices\" should rise, and be those of names")?;
         require_vector("masses", &self.masses, indices.len())?;
-        require(self.masses.iter().all(|&m| m > 0.0 && m <= 1.0), "masses should lie in (0, 1]")?;
+        require(self.masses.iter().all(|m| (0.0..=1.0).contains(m)), "masses should lie in 0..1")?;
         require_vector("squared_distances", &self.squared_distances, indices.len())?;
         require(
             count > 0 && are_inertias(&self.principal_inertias),
@@ -37,8 +42,17 @@ impl Points {
     }
 }
 
+impl Points {
+    /// Points that shaped the axes, unlike supplementary ones, are several and have mass.
+    fn check_active(&self) -> Result<(), String> {
+        self.check()?;
+        let have_mass = self.masses.len() >= 2 && self.masses.iter().all(|&mass| mass > 0.0);
+        require(have_mass, "there should be two points or more, each with a mass")
+    }
+}
+
 fn are_inertias(values: &[f64]) -> bool {
-    values.iter().all(|value| (0.0..=1.0).contains(value))
+    values.iter().all(|value| (0.0..=1.0 + 4.0 * f64::EPSILON).contains(value))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,7 +61,7 @@ struct CaFields {
     variables: Names,
     total: f64,
     total_inertia: f64,
-    test: ChiSquaredTest,
+    test: Option<ChiSquaredTest>,
     #[serde(with = "PointsFields")]
     rows: Points,
     #[serde(with = "PointsFields")]
@@ -62,8 +76,8 @@ impl Saved for Ca {
     const VERSION: u32 = 1;
 
     fn check(&self) -> Result<(), String> {
-        self.rows.check()?;
-        self.columns.check()?;
+        self.rows.check_active()?;
+        self.columns.check_active()?;
         let agree = self.rows.principal_inertias == self.columns.principal_inertias;
         require(agree, "rows and columns should have the same inertias")?;
         require(self.variables == self.columns.names(), "\"variables\" should name the columns")?;
@@ -94,7 +108,7 @@ impl Saved for Mca {
     const VERSION: u32 = 1;
 
     fn check(&self) -> Result<(), String> {
-        self.categories.check()?;
+        self.categories.check_active()?;
         let (q, size) = (self.variables.len(), self.categories.masses.len());
         require(q >= 2 && q < size && self.levels.len() == q, "each variable should have levels")?;
         let are_all = self.levels.iter().all(Names::are_given)

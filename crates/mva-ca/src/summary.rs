@@ -23,8 +23,13 @@ fn size_note(rows: usize, columns: usize, total: f64, inertia: f64) -> String {
     )
 }
 
-fn test_table(test: ChiSquaredTest) -> Table {
-    ChiSquaredTest::table("Test of independence", &[("Pearson", test)])
+fn with_test(summary: Summary, test: Option<ChiSquaredTest>) -> Summary {
+    match test {
+        Some(test) => {
+            summary.table(ChiSquaredTest::table("Test of independence", &[("Pearson", test)]))
+        }
+        None => summary,
+    }
 }
 
 impl Points {
@@ -60,9 +65,8 @@ impl Ca {
             .column("Inertia", Format::Number, inertias.iter().copied())
             .column("Share", Format::Percent, shares.iter().copied())
             .column("Cumulative", Format::Percent, cumulative(shares.iter().copied()));
-        Summary::new("Correspondence analysis")
-            .note(size_note(self.n(), self.variables.len(), self.total, self.total_inertia))
-            .table(test_table(self.test))
+        let size = size_note(self.n(), self.variables.len(), self.total, self.total_inertia);
+        with_test(Summary::new("Correspondence analysis").note(size), self.test)
             .table(inertias)
             .append(self.rows.summary("Rows"))
             .append(self.columns.summary("Columns"))
@@ -99,7 +103,7 @@ impl Mca {
 impl Contingency<'_> {
     /// The tables of [`cell_summary`](Self::cell_summary), and the test.
     pub fn summary(&self) -> Summary {
-        self.cell_summary().table(test_table(self.test())).warn(self.warnings())
+        with_test(self.cell_summary(), self.test()).warn(self.warnings())
     }
 
     /// The counts, profiles, expected counts and residuals.
@@ -108,8 +112,7 @@ impl Contingency<'_> {
         let table = |title: &str, format: Format, cells: Mat<f64>| {
             Table::new(title, rows.iter()).matrix(columns.iter(), format, cells.as_ref())
         };
-        let are_whole = self.counts().col_iter().all(|c| c.iter().all(|n| n.fract() == 0.0));
-        let format = if are_whole { Format::Fixed(0) } else { Format::Number };
+        let format = if self.test().is_some() { Format::Fixed(0) } else { Format::Number };
         let counts = table("Counts", format, self.counts().to_owned());
         Summary::new("Contingency table")
             .note(size_note(rows.len(), columns.len(), self.total(), self.total_inertia()))

@@ -55,6 +55,20 @@ pub enum Warning {
         /// The categories, as `variable: category`.
         categories: Vec<String>,
     },
+    /// The table holds amounts that are not whole numbers, so there is no χ² test.
+    NotCounts,
+    /// The table has very many dimensions, and no number was asked for.
+    LeadingDimensions {
+        /// The number kept.
+        kept: usize,
+        /// The number that there are.
+        of: usize,
+    },
+    /// New rows have categories that the fitted data did not.
+    Unseen {
+        /// The categories, as `variable: category`.
+        categories: Vec<String>,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -79,6 +93,22 @@ impl fmt::Display for Warning {
                 "{cells} of {of} expected counts are below 5 (the least is {}), so the p-value \
                  is only rough; the coordinates do not depend on it",
                 number(*least)
+            ),
+            Self::NotCounts => f.write_str(
+                "the table holds amounts that are not whole counts, such as weights or \
+                 percentages, so it has a map but no χ² test",
+            ),
+            Self::LeadingDimensions { kept, of } => {
+                write!(
+                    f,
+                    "the first {kept} of {of} dimensions are kept, as no number was asked for"
+                )
+            }
+            Self::Unseen { categories } => write!(
+                f,
+                "categories that the fitted data did not have are passed over, and their rows \
+                 placed by the other answers: {}",
+                quoted_list(categories)
             ),
             Self::Disconnected => f.write_str(
                 "the table falls into blocks that share no row or column; a dimension with \

@@ -1,6 +1,7 @@
 //! A table of counts seen as its standardised residuals, without a copy of it.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef};
@@ -37,20 +38,31 @@ pub struct Margins {
 impl Margins {
     /// The totals of a table of counts. A negative count makes those of its row and column NaN.
     pub fn of_counts(counts: MatRef<'_, f64>) -> Self {
-        if is_row_major(counts) {
-            return Self::of_counts_by_column(counts.transpose()).transposed();
-        }
-        Self::of_counts_by_column(counts)
+        Self::of_amounts(counts).0
     }
 
-    fn of_counts_by_column(counts: MatRef<'_, f64>) -> Self {
-        Self::of_terms(counts, &|rows, j, terms| {
-            read_column(counts.get(rows, ..), j, terms);
-            vectorized(
+    /// The same, and whether every cell is a whole number to within rounding, as a χ² test needs.
+    pub fn of_amounts(amounts: MatRef<'_, f64>) -> (Self, bool) {
+        let lines = if is_row_major(amounts) { amounts.transpose() } else { amounts };
+        let are_whole = AtomicBool::new(true);
+        let sums = Self::of_terms(lines, &|cells, line, terms| {
+            read_column(lines.get(cells, ..), line, terms);
+            let has_fraction = vectorized(
                 #[inline(always)]
-                || terms.iter_mut().for_each(|n| *n = if *n >= 0.0 { *n } else { f64::NAN }),
+                || {
+                    let mut has_fraction = false;
+                    for term in terms {
+                        has_fraction |= (*term - term.round_ties_even()).abs() > 1e-12 * *term;
+                        *term = if *term >= 0.0 { *term } else { f64::NAN };
+                    }
+                    has_fraction
+                },
             );
-        })
+            if has_fraction && are_whole.load(Ordering::Relaxed) {
+                are_whole.store(false, Ordering::Relaxed);
+            }
+        });
+        (if is_row_major(amounts) { sums.transposed() } else { sums }, are_whole.into_inner())
     }
 
     /// Sums the terms that `fill` writes for some rows of one column of a table shaped like `x`.

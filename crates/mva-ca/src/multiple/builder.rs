@@ -2,21 +2,19 @@
 
 use mva_core::faer::Mat;
 use mva_core::{DataError, Names};
-use mva_linalg::{Eigen, fix_signs, partial_eigen};
+use mva_linalg::fix_signs;
 
 use super::answers::Variable;
-use super::{Answers, Mca, burt};
+use super::axes::Axes;
+use super::{Answers, Mca};
 use crate::table::Kept;
-use crate::{Error, Points, Warning};
+use crate::{Error, Points, Warning, dimensions};
 
 /// The most categories that a variable may have by default.
 const MOST_CATEGORIES: usize = 200;
 
 /// Categories with a smaller share of the rows are rare.
 const RARE: f64 = 0.02;
-
-/// The eigenvalues of the Burt table err by less than this.
-pub(super) const ROUNDING: f64 = 1e-12;
 
 /// The settings of an [`Mca`].
 #[derive(Clone, Debug, Default)]
@@ -28,7 +26,8 @@ pub struct McaBuilder {
 }
 
 impl McaBuilder {
-    /// Keeps this many dimensions. By default all are kept: categories − variables, or n − 1.
+    /// Keeps this many dimensions. By default all are kept (categories − variables, or n − 1), or
+    /// the first 10 if there are more than 500.
     pub fn dimensions(mut self, count: usize) -> Self {
         self.dimensions = Some(count);
         self
@@ -53,22 +52,16 @@ impl McaBuilder {
     pub fn fit(&self, answers: &Answers) -> Result<Mca, Error> {
         self.check(answers)?;
         let (variables, n) = (answers.variables.as_slice(), answers.n());
-        let burt = burt::table(variables, n)?;
-        let (q, size) = (variables.len() as f64, burt.nrows());
+        let (q, size) =
+            (variables.len() as f64, variables.iter().map(Variable::category_count).sum::<usize>());
         let most = (size - variables.len()).min(n - 1);
-        let count = Error::check_dimensions(self.dimensions, most)?;
-        let sizes: Vec<f64> = burt.diagonal().column_vector().iter().copied().collect();
-        // The standardised residuals of the Burt table are S′S for those of the indicator matrix.
-        let roots: Vec<f64> = sizes.iter().map(|size| (q * size).sqrt()).collect();
-        let residuals = Mat::from_fn(size, size, |i, j| {
-            (burt[(i, j)] - sizes[i] * sizes[j] / n as f64) / (roots[i] * roots[j])
-        });
-        let Eigen { mut values, vectors } = partial_eigen(residuals.as_ref(), most, count)?;
-        values.iter_mut().for_each(|v| *v = if *v < ROUNDING { 0.0 } else { v.min(1.0) });
+        let (count, shortened) = dimensions::choose(self.dimensions, most)?;
+        let Axes { sizes, inertias, loadings, between_variables } =
+            Axes::new(variables, n, most, count)?;
         let masses: Vec<f64> = sizes.iter().map(|size| size / (q * n as f64)).collect();
-        let coordinate =
-            |j: usize, k: usize| vectors[(j, k)] * (values[k] / masses[j]).sqrt() + 0.0;
-        let mut coordinates = Mat::from_fn(size, count, coordinate);
+        // Adding zero turns −0 into 0.
+        let mut coordinates =
+            Mat::from_fn(size, count, |j, k| loadings[(j, k)] / masses[j].sqrt() + 0.0);
         fix_signs(coordinates.as_mut());
         let levels: Vec<Names> = variables.iter().map(Variable::categories).collect();
         let names = category_names(variables, &levels);
@@ -76,16 +69,16 @@ impl McaBuilder {
             n,
             variables: answers.names(),
             missing_as_category: self.missing_as_category,
-            adjusted_total_inertia: between_variables(&residuals, &levels) * q / (q - 1.0),
-            warnings: warnings(variables, &names, &sizes, n),
+            adjusted_total_inertia: between_variables * q / (q - 1.0),
+            warnings: warnings(variables, &names, &sizes, n).chain(shortened).collect(),
             categories: Points {
                 kept: Kept::all(names, ""),
                 masses,
                 squared_distances: sizes.iter().map(|size| n as f64 / size - 1.0).collect(),
                 coordinates,
-                principal_inertias: values[..count].to_vec(),
+                principal_inertias: inertias[..count].to_vec(),
             },
-            all_inertias: values,
+            all_inertias: inertias,
             levels,
         })
     }
@@ -117,22 +110,17 @@ fn category_names(variables: &[Variable], levels: &[Names]) -> Names {
         .collect()
 }
 
-/// The inertia of the Burt table outside its diagonal blocks.
-fn between_variables(residuals: &Mat<f64>, levels: &[Names]) -> f64 {
-    let mut start = 0;
-    let above_block = |levels: &Names| {
-        start += levels.len();
-        residuals.get(..start - levels.len(), start - levels.len()..start).squared_norm_l2()
-    };
-    2.0 * levels.iter().map(above_block).sum::<f64>()
-}
-
-fn warnings(variables: &[Variable], names: &Names, sizes: &[f64], n: usize) -> Vec<Warning> {
+fn warnings(
+    variables: &[Variable],
+    names: &Names,
+    sizes: &[f64],
+    n: usize,
+) -> impl Iterator<Item = Warning> + use<> {
     let constant = variables.iter().filter(|variable| variable.category_count() == 1);
     let variables: Vec<_> = constant.map(|variable| variable.name.clone()).collect();
     let rare = names.iter().zip(sizes).filter(|(_, size)| **size < RARE * n as f64);
     let categories: Vec<_> = rare.map(|(name, _)| name.into_owned()).collect();
     let constant = (!variables.is_empty()).then_some(Warning::Constant { variables });
     let rare = (!categories.is_empty()).then_some(Warning::Rare { categories });
-    constant.into_iter().chain(rare).collect()
+    constant.into_iter().chain(rare)
 }

@@ -1,6 +1,7 @@
 //! Multiple correspondence analysis.
 
 mod answers;
+mod axes;
 mod builder;
 mod burt;
 
@@ -9,15 +10,15 @@ use mva_core::{DataError, Names};
 use mva_linalg::{for_each_part, threads_for, zeroed_matrix};
 
 pub use self::answers::Answers;
+use self::axes::ROUNDING;
 pub use self::builder::McaBuilder;
-use self::builder::ROUNDING;
 use self::burt::BLOCK_ROWS;
 use crate::points::share;
 use crate::{Error, Points, Warning};
 
 /// The correspondence analysis of the indicator matrix of Q categorical variables.
 ///
-/// It is found from the Burt table, so the indicator matrix is never formed.
+/// It is found from the Burt table, unless that is larger than the indicator matrix itself.
 ///
 /// ```
 /// use mva_ca::{Answers, Mca};
@@ -146,24 +147,55 @@ impl Mca {
     }
 
     /// The principal coordinates of rows, fitted or new: each lies at the mean of the standard
-    /// coordinates of its categories.
+    /// coordinates of its categories. A category that the fitted data did not have is refused.
     pub fn transform(&self, answers: &Answers) -> Result<Mat<f64>, Error> {
+        let places = self.places(answers)?;
+        if let Some((variable, category)) = unseen(answers, &places).next() {
+            return Err(Error::UnknownCategory { variable: variable.to_owned(), category });
+        }
+        self.mean_coordinates(answers, &places)
+    }
+
+    /// The same, but a row with a category that the fitted data did not have is placed by its other
+    /// answers, or at the origin if it has none. Such categories are listed, as `variable: category`.
+    pub fn transform_by_known(&self, answers: &Answers) -> Result<(Mat<f64>, Vec<String>), Error> {
+        let places = self.places(answers)?;
+        let mut rows = self.mean_coordinates(answers, &places)?;
+        let unseen: Vec<_> =
+            unseen(answers, &places).map(|(v, own)| format!("{v}: {own}")).collect();
+        if !unseen.is_empty() {
+            for (i, row) in rows.row_iter_mut().enumerate() {
+                let variables = answers.variables.iter().zip(&places);
+                let known = variables.filter(|(v, places)| places[v.codes()[i] as usize].is_some());
+                let factor = places.len() as f64 / known.count().max(1) as f64;
+                row.iter_mut().for_each(|coordinate| *coordinate *= factor);
+            }
+        }
+        Ok((rows, unseen))
+    }
+
+    /// For each variable, where each of its categories stands among all those of the fit.
+    fn places(&self, answers: &Answers) -> Result<Places, Error> {
         DataError::check_variables(&self.variables, &answers.names())?;
         answers.check(self.missing_as_category)?;
-        let standard = self.categories.standard_coordinates();
-        let (mut start, q, mut terms) = (0, self.variables.len() as f64, Vec::new());
+        let (mut places, mut start) = (Vec::new(), 0);
         for (variable, levels) in answers.variables.iter().zip(&self.levels) {
-            let find = |category: std::borrow::Cow<'_, str>| {
-                levels.position(&category).ok_or_else(|| Error::UnknownCategory {
-                    variable: variable.name.clone(),
-                    category: category.into_owned(),
-                })
-            };
-            let indices = variable.categories().iter().map(find).collect::<Result<Vec<_>, _>>()?;
-            let term = |j: usize, k| standard[(start + indices[j], k)] / q;
-            terms.push(Mat::from_fn(indices.len(), self.dimensions(), term));
+            let categories = variable.categories();
+            places
+                .push(categories.iter().map(|own| Some(start + levels.position(&own)?)).collect());
             start += levels.len();
         }
+        Ok(places)
+    }
+
+    /// The sum of the standard coordinates of each row's known categories, over Q.
+    fn mean_coordinates(&self, answers: &Answers, places: &Places) -> Result<Mat<f64>, Error> {
+        let (standard, q) = (self.categories.standard_coordinates(), places.len() as f64);
+        let of_variable = |places: &Vec<Option<usize>>| {
+            let term = |j: usize, k| places[j].map_or(0.0, |place| standard[(place, k)] / q);
+            Mat::from_fn(places.len(), self.dimensions(), term)
+        };
+        let terms: Vec<_> = places.iter().map(of_variable).collect();
         let mut rows = zeroed_matrix(answers.n(), self.dimensions(), "the row coordinates")?;
         let parts = threads_for(16 * answers.n() * terms.len() * self.dimensions());
         for_each_part(rows.as_mut(), parts, &|first, mut part| {
@@ -184,4 +216,16 @@ impl Mca {
         });
         Ok(rows)
     }
+}
+
+type Places = Vec<Vec<Option<usize>>>;
+
+/// Each category that has no place, after the name of its variable.
+fn unseen<'a>(answers: &'a Answers, places: &'a Places) -> impl Iterator<Item = (&'a str, String)> {
+    answers.variables.iter().zip(places).flat_map(|(variable, places)| {
+        let categories = variable.categories().to_vec().into_iter().zip(places);
+        categories
+            .filter(|(_, place)| place.is_none())
+            .map(|(own, _)| (variable.name.as_str(), own))
+    })
 }

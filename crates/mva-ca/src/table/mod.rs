@@ -23,7 +23,7 @@ pub struct Contingency<'a> {
     pub(crate) columns: Kept,
     pub(crate) totals: Margins,
     pub(crate) inertias: Margins,
-    test: ChiSquaredTest,
+    test: Option<ChiSquaredTest>,
     titles: Option<[String; 2]>,
     warnings: Vec<Warning>,
 }
@@ -48,10 +48,10 @@ impl<'a> Contingency<'a> {
     pub fn new(counts: impl Into<Data<'a>>) -> Result<Self, Error> {
         let data = counts.into();
         data.check_size(2)?;
-        let totals = checked_totals(&data)?;
+        let (totals, are_whole) = checked_totals(&data)?;
         let (rows, columns) = (Kept::rows(&data), Kept::columns(&data));
         let counts = Counts::Borrowed(data.values());
-        Draft { counts, rows, columns, totals, warnings: Vec::new() }.finish(true)
+        Draft { counts, rows, columns, totals, are_whole, warnings: Vec::new() }.finish(true)
     }
 
     /// Counts the records that have each pair of categories.
@@ -83,10 +83,10 @@ impl<'a> Contingency<'a> {
         let titles = rows.title().zip(columns.title()).map(|(a, b)| [a.into(), b.into()]);
         let data =
             Data::from(&counts).with_labels(rows.names())?.with_variables(columns.names())?;
-        let (totals, rows, columns) =
+        let ((totals, are_whole), rows, columns) =
             (checked_totals(&data)?, Kept::rows(&data), Kept::columns(&data));
-        let draft =
-            Draft { counts: Counts::Owned(counts), rows, columns, totals, warnings: Vec::new() };
+        let counts = Counts::Owned(counts);
+        let draft = Draft { counts, rows, columns, totals, are_whole, warnings: Vec::new() };
         // Weighted records may be the cells of a table in long form, totals and all.
         Ok(Self { titles, ..draft.finish(weights.is_some())? })
     }
@@ -131,8 +131,9 @@ impl<'a> Contingency<'a> {
         self.inertias.total()
     }
 
-    /// Pearson's χ² test of independence, without a continuity correction.
-    pub fn test(&self) -> ChiSquaredTest {
+    /// Pearson's χ² test of independence, without a continuity correction. Amounts that are not
+    /// whole counts have none, since its result would depend on their unit.
+    pub fn test(&self) -> Option<ChiSquaredTest> {
         self.test
     }
 
@@ -146,12 +147,13 @@ impl<'a> Contingency<'a> {
     }
 }
 
-/// The margins, or an error that names a cell that is negative or not finite.
-pub(crate) fn checked_totals(data: &Data<'_>) -> Result<Margins, Error> {
+/// The margins and whether all cells are whole, or an error that names a cell that is negative or
+/// not finite.
+pub(crate) fn checked_totals(data: &Data<'_>) -> Result<(Margins, bool), Error> {
     let counts = data.values();
-    let totals = Margins::of_counts(counts);
+    let (totals, are_whole) = Margins::of_amounts(counts);
     if totals.total().is_finite() {
-        return Ok(totals);
+        return Ok((totals, are_whole));
     }
     data.check_finite()?;
     let mut cells = (0..data.n()).flat_map(|i| (0..data.p()).map(move |j| (i, j)));
@@ -171,6 +173,7 @@ struct Draft<'a> {
     rows: Kept,
     columns: Kept,
     totals: Margins,
+    are_whole: bool,
     warnings: Vec<Warning>,
 }
 
@@ -181,7 +184,7 @@ impl<'a> Draft<'a> {
             self.remove_totals()?;
             self.remove_empty()?;
         }
-        let Self { counts, rows, columns, totals, mut warnings } = self;
+        let Self { counts, rows, columns, totals, are_whole, mut warnings } = self;
         if rows.len() < 2 || columns.len() < 2 {
             return Err(Error::TooSmall { rows: rows.len(), columns: columns.len() });
         }
@@ -194,8 +197,11 @@ impl<'a> Draft<'a> {
             inertias.columns.fill(0.0);
         }
         let df = (rows.len() - 1) as f64 * (columns.len() - 1) as f64;
-        let test = ChiSquaredTest::new(totals.total() * inertias.total(), df)?;
-        if let Some((cells, least)) = totals.small_expected() {
+        let statistic = totals.total() * inertias.total();
+        let test = are_whole.then(|| ChiSquaredTest::new(statistic, df)).transpose()?;
+        if !are_whole {
+            warnings.push(Warning::NotCounts);
+        } else if let Some((cells, least)) = totals.small_expected() {
             warnings.push(Warning::SmallExpected { cells, of: rows.len() * columns.len(), least });
         }
         Ok(Contingency { counts, rows, columns, totals, inertias, test, titles: None, warnings })
@@ -248,7 +254,7 @@ impl<'a> Draft<'a> {
         };
         let (rows, columns) = (keep(&mut self.rows, rows), keep(&mut self.columns, columns));
         let counts = select(self.counts.get(), &rows, &columns)?;
-        self.totals = Margins::of_counts(counts.as_ref());
+        (self.totals, self.are_whole) = Margins::of_amounts(counts.as_ref());
         self.counts = Counts::Owned(counts);
         Ok(())
     }

@@ -4,7 +4,7 @@ use mva_ca::faer::Mat;
 use mva_ca::{Ca, Contingency};
 use mva_linalg::{Margins, Residuals, leading_eigen_of, svd};
 use mva_tests::compare::{assert_close, assert_matrix_close, assert_relative};
-use mva_tests::suite::through_json;
+use mva_tests::suite::round_trips;
 use mva_tests::{on_threads, seeded_cases};
 use proptest::prelude::*;
 
@@ -99,7 +99,7 @@ fn the_unit_of_the_counts_changes_only_the_test() {
 #[test]
 fn saving_keeps_every_bit_and_damage_is_refused() {
     let ca = Ca::builder().fit(&counts(6, 4, 3)).unwrap();
-    assert_eq!(through_json(&ca), ca);
+    assert_eq!(round_trips(&ca).json, ca);
     for field in ["masses", "coordinates", "principal_inertias"] {
         let mut saved = serde_json::to_value(&ca).unwrap();
         saved["model"]["columns"][field].as_array_mut().unwrap().pop();

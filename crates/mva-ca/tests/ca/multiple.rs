@@ -3,7 +3,7 @@
 use mva_ca::faer::Mat;
 use mva_ca::{Answers, Ca, Classes, Error, Mca};
 use mva_tests::compare::{assert_close, assert_matrix_close};
-use mva_tests::suite::through_json;
+use mva_tests::suite::round_trips;
 use mva_tests::{normal_matrix, on_threads};
 
 use crate::assert_axes_close;
@@ -75,5 +75,5 @@ fn identifiers_and_other_faults_are_named() {
 #[test]
 fn saving_keeps_every_bit() {
     let mca = Mca::builder().fit(&farms()).unwrap();
-    assert_eq!(through_json(&mca), mca);
+    assert_eq!(round_trips(&mca).json, mca);
 }

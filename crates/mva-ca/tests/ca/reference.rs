@@ -48,7 +48,7 @@ fn simple_analyses_agree_with_r() {
         let ca = Ca::builder().fit(sample.data()).unwrap();
         assert_relative(ca.principal_inertias(), &vector(&expected["inertias"]), 1e-11);
         let test = ["statistic", "p_value"].map(|key| expected[key].as_f64().unwrap());
-        assert_relative(&[ca.test().statistic, ca.test().p_value], &test, 1e-10);
+        assert_relative(&[ca.test().unwrap().statistic, ca.test().unwrap().p_value], &test, 1e-10);
         assert_points(ca.rows(), &expected["rows"]);
         assert_points(ca.columns(), &expected["columns"]);
 

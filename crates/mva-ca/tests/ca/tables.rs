@@ -48,7 +48,7 @@ fn empty_rows_and_columns_are_left_out() {
     let ca = Ca::builder().fit(&x).unwrap();
     let empty = |side, name: &str| Warning::Empty { side, names: vec![name.into()] };
     assert_eq!(ca.warnings(), [empty(Side::Row, "2"), empty(Side::Column, "x2")]);
-    assert_eq!((ca.rows().indices(), ca.test().df), (&[0, 2, 3][..], [4.0]));
+    assert_eq!((ca.rows().indices(), ca.test().unwrap().df), (&[0, 2, 3][..], [4.0]));
     for copy in [ca.transform(&[x[0]]), ca.transform(&[[9.0, 7.0, 30.0]])] {
         assert_matrix_close(copy.unwrap().as_ref(), ca.row_coordinates().subrows(0, 1), 1e-13);
     }
@@ -101,7 +101,8 @@ fn an_independent_table_has_no_inertia_and_loses_no_row() {
         let x = Mat::from_fn(3, 4, |i, j| unit * (i + 1) as f64 * [1.0, 2.0, 4.0, 7.0][j]);
         let ca = Ca::builder().fit(&x).unwrap();
         assert_eq!((ca.principal_inertias(), ca.total_inertia()), (&[0.0; 2][..], 0.0));
-        assert_eq!((ca.test().p_value, ca.test().df), (1.0, [6.0]));
+        let expected = (unit == 100.0).then_some((1.0, [6.0]));
+        assert_eq!(ca.test().map(|test| (test.p_value, test.df)), expected);
         let rows = ca.rows();
         for figures in [rows.standard_coordinates(), rows.contributions(), rows.cos2()] {
             assert_eq!(figures, Mat::<f64>::zeros(3, 2));
