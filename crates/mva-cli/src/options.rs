@@ -33,6 +33,10 @@ pub(crate) mod takes {
     pub(crate) const ROWS: u32 = 1 << 6;
     /// `--save`.
     pub(crate) const SAVE: u32 = 1 << 7;
+    /// `--group` may be given, but only colours or is compared with.
+    pub(crate) const KNOWN_CLASSES: u32 = 1 << 8;
+    /// Each row gets its own results, and none affects another's.
+    pub(crate) const NO_FIT: u32 = 1 << 9;
     /// `--missing category`.
     pub(crate) const MISSING_CATEGORY: u32 = 1 << 16;
     /// `--missing zero`; and a first column of text names the rows, as in any table of counts.
@@ -41,7 +45,7 @@ pub(crate) mod takes {
 
 /// The options that only some commands take, each with the flags that allow it.
 const OPTIONAL: [(&str, u32); 6] = [
-    ("group", takes::GROUP | takes::NEEDS_GROUP),
+    ("group", takes::GROUP | takes::NEEDS_GROUP | takes::KNOWN_CLASSES),
     ("input", takes::COVARIANCE | takes::DISTANCES | takes::MOMENTS),
     ("n", takes::COVARIANCE),
     ("rows", takes::ROWS),
@@ -97,11 +101,15 @@ pub(crate) struct Options {
     /// Column of classes
     #[arg(long, value_name = "COL", help_heading = VARIABLES)]
     pub(crate) group: Option<String>,
-    /// What to do with incomplete rows
+    /// What to do with incomplete rows. Most of the rows are dropped only if this is given
     #[arg(long, value_name = "HOW", default_value = "drop", help_heading = VARIABLES)]
     pub(crate) missing: Missing,
     #[arg(skip)]
     pub(crate) holds_counts: bool,
+    #[arg(skip)]
+    is_missing_given: bool,
+    #[arg(skip)]
+    takes: u32,
 
     /// What FILE holds; a matrix may be a triangle, and moments may be several files
     #[arg(long, value_name = "KIND", default_value = "data", help_heading = READING)]
@@ -210,6 +218,29 @@ impl Options {
         outputs.into_iter().filter_map(|(option, path)| Some((option, path.as_deref()?)))
     }
 
+    /// Whether the call writes nothing but standard output.
+    pub(crate) fn is_only_stream(&self) -> bool {
+        self.page.plots.is_none() && self.outputs().all(|(_, path)| is_stream(path))
+    }
+
+    /// Whether `--group` only colours or is compared with, so that a row needs no class.
+    pub(crate) fn are_classes_optional(&self) -> bool {
+        self.takes & takes::KNOWN_CLASSES != 0
+    }
+
+    /// What the user could do instead, if the call may not drop most of the rows unasked.
+    pub(crate) fn ways_to_keep_rows(&self) -> Option<&'static str> {
+        if self.is_missing_given || self.takes & takes::NO_FIT != 0 {
+            return None;
+        }
+        Some(match self.takes {
+            own if own & takes::PAIRWISE != 0 => ", use every value with --missing pairwise,",
+            own if own & takes::MISSING_CATEGORY != 0 => ", keep the rows with --missing category,",
+            own if own & takes::COUNTS != 0 => ", read empty cells as 0 with --missing zero,",
+            _ => ",",
+        })
+    }
+
     /// Refuses to write over a file that is read.
     pub(crate) fn protect(&self, input: &Path) -> Result<()> {
         let input = if is_stream(input) { Path::new("/dev/stdin") } else { input };
@@ -285,7 +316,10 @@ impl Options {
 }
 
 fn is_same(a: &Path, b: &Path) -> bool {
-    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let resolve = |path: &Path| {
+        let to_be_made = |_| mva_io::WholeFile::destination(path);
+        path.canonicalize().or_else(to_be_made).or_else(|_| std::path::absolute(path)).ok()
+    };
     resolve(a) == resolve(b)
 }
 
@@ -385,6 +419,7 @@ fn parse(matches: &ArgMatches, takes: u32) -> Result<Options, clap::Error> {
     let is_given = |id| matches.value_source(id) == Some(ValueSource::CommandLine);
     let mut options = Options::from_arg_matches(matches)?;
     options.holds_counts = takes & takes::COUNTS != 0;
+    (options.takes, options.is_missing_given) = (takes, is_given("missing"));
     let is_harmless = |id| id == "input" && options.input == InputKind::Data;
     match OPTIONAL
         .iter()

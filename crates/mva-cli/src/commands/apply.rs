@@ -8,9 +8,9 @@ use mva_core::Summary;
 use mva_core::saved::Saved;
 use serde::de::DeserializeOwned;
 
-use crate::input::{Pick, Rows};
+use crate::input::Pick;
 use crate::options::Common;
-use crate::options::takes::ROWS;
+use crate::options::takes::{NO_FIT, ROWS};
 use crate::output::{Model, Output};
 use crate::saved::SavedFile;
 
@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// A file that `--save` wrote
     model: PathBuf,
     #[command(flatten)]
-    common: Common<ROWS>,
+    common: Common<{ NO_FIT | ROWS }>,
 }
 
 type Load = fn(&SavedFile) -> Result<Box<dyn Model>>;
@@ -55,8 +55,8 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
             args.common.keep_missing_answers();
         }
         let input = args.common.open_with(Pick::none(), Pick::named(mca.variables().iter()))?;
-        let place = |rows: &Rows| super::mca::place(&mca, &input, rows);
-        return output(file.kind()).per_batch(place).write(&input);
+        let unseen = Default::default();
+        return super::mca::with_rows(output(file.kind()), &mca, &input, &unseen).write(&input);
     }
     let model = match MODELS.iter().find(|(kind, _)| *kind == file.kind()) {
         Some((_, load)) => load(&file)?,

@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// Column with the count or weight of each record
     #[arg(long, value_name = "COL", requires = "cross")]
     weight: Option<String>,
-    /// Number of dimensions to keep [default: all]
+    /// Number of dimensions to keep [default: all, or 10 of more than 500]
     #[arg(long, value_name = "K", value_parser = positive)]
     dimensions: Option<usize>,
     /// Rows to place on the map without letting them shape it
@@ -57,6 +57,7 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
     let split = Split::new(&whole, &args)?;
     let active = split.as_ref().map(|split| split.active()).transpose()?;
     let table = active.as_ref().unwrap_or(&whole);
+    check_room(&args, table)?;
     let ca = builder.fit_table(table)?;
     let supplementary = split.as_ref().map(|split| split.place(&ca)).transpose()?;
 
@@ -113,7 +114,7 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
         .key("principal_inertias", ca.principal_inertias())
         .key("proportions", ca.proportions())
         .key("total_inertia", ca.total_inertia())
-        .key("test", ca.test())
+        .optional("test", ca.test())
         .pictures(|| crate::pictures::draw(mva::plot::ca::pictures(&ca, table), &input))
         .save(&ca);
     output = with_points(with_points(output, "row", ca.rows()), "column", ca.columns());
@@ -134,6 +135,18 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
         output = output.key("n", ca.n()).per_batch(each_row);
     }
     output.write(&input)
+}
+
+/// Refuses, before the fit, a report that has no room. A number in one of its tables takes the
+/// room of two, and some are held as a matrix too.
+fn check_room(args: &Args, table: &Contingency<'_>) -> Result<()> {
+    let (rows, columns) = (table.counts().nrows() as u128, table.counts().ncols() as u128);
+    let dimensions = (args.dimensions.unwrap_or(0) as u128).min(rows).min(columns);
+    let values = 9 * dimensions * (rows + columns)
+        + (19 * u128::from(args.tables) + 3 * u128::from(args.reconstitute)) * rows * columns
+        + 3 * u128::from(args.distances) * (rows * rows + columns * columns);
+    let what = format!("the results asked for, of a table of {rows} by {columns},");
+    Ok(mva_linalg::check_memory(values, &what)?)
 }
 
 fn open(args: &Args) -> Result<Input> {

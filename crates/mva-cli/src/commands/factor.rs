@@ -11,7 +11,7 @@ use super::correlating::Correlating;
 use crate::failure::usage;
 use crate::input::{Input, Sample};
 use crate::options::Common;
-use crate::options::takes::{COVARIANCE, GROUP, MOMENTS, PAIRWISE, ROWS, SAVE};
+use crate::options::takes::{COVARIANCE, KNOWN_CLASSES, MOMENTS, PAIRWISE, ROWS, SAVE};
 use crate::output::{Model, Output, PerRow};
 use crate::values::{positive, proportion, share};
 
@@ -62,7 +62,7 @@ pub(crate) struct Args {
     #[arg(long)]
     residuals: bool,
     #[command(flatten)]
-    common: Common<{ COVARIANCE | GROUP | MOMENTS | PAIRWISE | ROWS | SAVE }>,
+    common: Common<{ COVARIANCE | KNOWN_CLASSES | MOMENTS | PAIRWISE | ROWS | SAVE }>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -4,14 +4,14 @@ use anyhow::Result;
 use clap::ValueEnum;
 use mva::cluster::{
     By, Criteria, Distances, Error, Hierarchical, HierarchicalBuilder, Linkage, Metric, Objects,
-    Silhouette,
+    Silhouette, Warning,
 };
 use mva::{Data, Summary};
 
 use super::kmeans::agreement;
 use crate::failure::usage;
 use crate::input::Input;
-use crate::options::takes::{DISTANCES, GROUP, ROWS};
+use crate::options::takes::{DISTANCES, KNOWN_CLASSES, ROWS};
 use crate::options::{Common, InputKind, Standardize};
 use crate::output::{Output, PerRow};
 use crate::values::positive;
@@ -55,7 +55,7 @@ pub(crate) struct Args {
     #[arg(long)]
     diagnostics: bool,
     #[command(flatten)]
-    common: Common<{ DISTANCES | GROUP | ROWS }>,
+    common: Common<{ DISTANCES | KNOWN_CLASSES | ROWS }>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -200,6 +200,7 @@ struct Analysis {
     cophenetic_correlation: Option<f64>,
     /// The statistics that these data do not have.
     undefined: Vec<Error>,
+    ties: Option<Warning>,
 }
 
 impl Analysis {
@@ -220,7 +221,18 @@ impl Analysis {
                 criteria = Some(plain.with_silhouettes(&tree, objects.clone(), Criteria::SHOWN)?);
             }
         }
-        Ok(Self { tree, clusters, labels, criteria, silhouette, cophenetic_correlation, undefined })
+        let ties =
+            clusters.map_or(Ok(None), |clusters| tree.tie_warning(objects.clone(), clusters))?;
+        Ok(Self {
+            tree,
+            clusters,
+            labels,
+            criteria,
+            silhouette,
+            cophenetic_correlation,
+            undefined,
+            ties,
+        })
     }
 
     fn summary(&self) -> Result<Summary> {
@@ -233,7 +245,12 @@ impl Analysis {
             self.clusters.map(|clusters| self.tree.cut_summary(clusters)).transpose()?,
             self.silhouette.as_ref().map(Silhouette::summary),
         ];
-        Ok(parts.into_iter().flatten().fold(summary, Summary::append).warn(&self.undefined))
+        Ok(parts
+            .into_iter()
+            .flatten()
+            .fold(summary, Summary::append)
+            .warn(&self.undefined)
+            .warn(&self.ties))
     }
 
     fn write(&self, input: &Input, objects: &Objects<'_>) -> Result<()> {
@@ -245,7 +262,7 @@ impl Analysis {
         };
         let (mut summary, mut index) = (self.summary()?, None);
         if let (Some(labels), Objects::Data(_)) = (&self.labels, objects) {
-            index = agreement(labels, input.rows()?.group(), &mut summary)?;
+            index = agreement(labels, input.rows()?, &mut summary)?;
         }
         let mut output = Output::new(summary)
             .optional("adjusted_rand_index", index)

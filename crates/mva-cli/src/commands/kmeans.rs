@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use mva::cluster::{
-    Algorithm, Distances, Hierarchical, KMeans, KMeansBuilder, adjusted_rand_index,
+    Algorithm, Distances, Error, Hierarchical, KMeans, KMeansBuilder, adjusted_rand_index,
 };
 use mva::plot::cluster::{kmeans_pictures, kmeans_statistics};
 use mva::summary::{Format, Table};
-use mva::{Classes, Data, Names, Summary};
+use mva::{Data, Names, Summary};
 
 use crate::failure::usage;
-use crate::input::{Input, Pick};
-use crate::options::takes::{GROUP, ROWS, SAVE};
+use crate::input::{Input, Pick, Rows};
+use crate::options::takes::{KNOWN_CLASSES, ROWS, SAVE};
 use crate::options::{Common, Standardize};
 use crate::output::{Model, Output, PerRow};
 use crate::values::positive;
@@ -49,11 +49,11 @@ pub(crate) struct Args {
     max_iterations: Option<usize>,
     #[command(flatten)]
     standardize: Standardize,
-    /// Add the silhouette, whose time grows with the square of the number of rows
+    /// Add the silhouette, of each step of a sweep too; its time grows as n²
     #[arg(long)]
     diagnostics: bool,
     #[command(flatten)]
-    common: Common<{ GROUP | ROWS | SAVE }>,
+    common: Common<{ KNOWN_CLASSES | ROWS | SAVE }>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -114,8 +114,7 @@ impl Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let options = args.common.options();
-    let needs_fit =
-        options.rows || options.out.is_some() || options.save.is_some() || args.diagnostics;
+    let needs_fit = options.rows || options.out.is_some() || options.save.is_some();
     if needs_fit && args.sweep.is_some() && args.clusters.is_none() {
         return Err(usage("a sweep alone gives no clusters; choose their number with --clusters"));
     }
@@ -123,7 +122,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let rows = input.rows()?;
     let data = rows.unlabelled();
     let fit = args.start(&input)?.map(|builder| builder.fit(&data)).transpose()?;
-    let sweep = args.sweep.map(|most| args.builder(most, &input).sweep(&data)).transpose()?;
+    let sweep = match args.sweep.map(|most| args.builder(most, &input)) {
+        Some(builder) if args.diagnostics => Some(builder.sweep_with_silhouettes(&data)?),
+        Some(builder) => Some(builder.sweep(&data)?),
+        None => None,
+    };
     let steps = sweep.as_ref().map(|sweep| sweep.steps());
     let chosen = fit.as_ref().map(KMeans::clusters);
     let against_k = || Ok(sweep.iter().map(|sweep| kmeans_statistics(sweep, chosen)).collect());
@@ -135,10 +138,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut summary =
         sweep.iter().fold(fit.summary(), |summary, sweep| summary.append(sweep.summary()));
     let labels: Vec<usize> = fit.labels().iter().map(|label| label + 1).collect();
-    let index = agreement(fit.labels(), rows.group(), &mut summary)?;
+    let index = agreement(fit.labels(), rows, &mut summary)?;
     let mut silhouette = None;
-    if args.diagnostics {
-        ensure!(fit.clusters() > 1, "--diagnostics needs at least two clusters");
+    if args.diagnostics && fit.clusters() == 1 {
+        summary = summary.warn([Error::OneCluster]);
+    } else if args.diagnostics {
         let distances = Distances::builder().standardize(args.standardizes());
         let found = distances.silhouette(&data, &labels)?;
         (summary, silhouette) = (summary.append(found.summary()), Some(found.mean()));
@@ -166,15 +170,27 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .write(&input)
 }
 
-/// The adjusted Rand index with the known classes, if there are any. It is added to the summary.
+/// The adjusted Rand index with the known classes, over the rows that have one. It is added to the
+/// summary.
 pub(super) fn agreement(
     labels: &[usize],
-    classes: Option<&Classes>,
+    rows: &Rows,
     summary: &mut Summary,
 ) -> Result<Option<f64>> {
-    let Some(classes) = classes else { return Ok(None) };
-    let index = adjusted_rand_index(labels, classes)?;
-    let table = Table::new("Agreement with the classes", ["Adjusted Rand index"]);
+    let Some(classes) = rows.group() else { return Ok(None) };
+    let known = rows.with_class();
+    if known.len() < 2 {
+        *summary = std::mem::take(summary).warn(["too few rows have a class to compare with"]);
+        return Ok(None);
+    }
+    let (found, given): (Vec<_>, Vec<_>) =
+        known.iter().map(|&row| (labels[row], classes.codes()[row])).unzip();
+    let index = adjusted_rand_index(&found, &given)?;
+    let mut table = Table::new("Agreement with the classes", ["Adjusted Rand index"]);
+    if known.len() < rows.n() {
+        table =
+            table.note(format!("Over the {} of {} rows that have a class.", known.len(), rows.n()));
+    }
     *summary = std::mem::take(summary).table(table.column("Value", Format::Fixed(4), [index]));
     Ok(Some(index))
 }

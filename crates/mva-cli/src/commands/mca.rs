@@ -1,7 +1,10 @@
 //! `mva mca`
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use anyhow::{Result, anyhow};
-use mva::ca::{Answers, Error, Mca};
+use mva::ca::{Answers, Error, Mca, Warning};
 
 use super::ca::with_points;
 use crate::input::{Input, Pick, Rows};
@@ -14,7 +17,7 @@ use crate::values::positive;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mva mca farms.csv --dimensions 2 --rows")]
 pub(crate) struct Args {
-    /// Number of dimensions to keep [default: all]
+    /// Number of dimensions to keep [default: all, or 10 of more than 500]
     #[arg(long, value_name = "K", value_parser = positive)]
     dimensions: Option<usize>,
     /// Accept columns with up to this many categories [default: refuse likely identifiers]
@@ -40,6 +43,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         }
         error => error.into(),
     })?;
+    let unseen = Mutex::default();
     let ratios = mca.correlation_ratios();
     let output = Output::new(mca.summary())
         .key("principal_inertias", mca.principal_inertias())
@@ -54,15 +58,29 @@ pub(crate) fn run(args: Args) -> Result<()> {
             let answers = answers(&input, input.rows()?);
             crate::pictures::draw(mva::plot::ca::multiple_pictures(&mca, &answers), &input)
         })
-        .save(&mca)
-        .per_batch(|rows| place(&mca, &input, rows));
+        .save(&mca);
+    let output = with_rows(output, &mca, &input, &unseen);
     with_points(output, "category", mca.categories()).write(&input)
 }
 
-/// The coordinates of a batch of rows, fitted or new.
-pub(super) fn place(mca: &Mca, input: &Input, rows: &Rows) -> Result<Vec<PerRow>> {
-    let coordinates = mca.transform(&answers(input, rows))?;
-    Ok(vec![PerRow::numbered("row_coordinates", "Dim", coordinates)])
+/// Adds the coordinates of the input's rows, fitted or new. `unseen` gathers, from all batches, the
+/// categories that the fit did not have.
+pub(super) fn with_rows<'a>(
+    output: Output<'a>,
+    mca: &'a Mca,
+    input: &'a Input,
+    unseen: &'a Mutex<BTreeSet<String>>,
+) -> Output<'a> {
+    let unseen = || unseen.lock().expect("nothing panics while it holds the lock");
+    let place = move |rows: &Rows| {
+        let (coordinates, new) = mca.transform_by_known(&answers(input, rows))?;
+        unseen().extend(new);
+        Ok(vec![PerRow::numbered("row_coordinates", "Dim", coordinates)])
+    };
+    output.per_batch(place).late_warning(move || {
+        let categories: Vec<_> = unseen().iter().cloned().collect();
+        (!categories.is_empty()).then(|| Warning::Unseen { categories }.to_string())
+    })
 }
 
 /// The categorical columns, in which every spelling of a missing value becomes one.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use mva_core::Summary;
 use mva_core::summary::{Format, Table};
-use mva_linalg::Moments;
+use mva_linalg::ColumnMoments;
 
 use crate::options::Common;
 use crate::options::takes::{GROUP, MOMENTS, SAVE};
@@ -23,12 +23,18 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let input = args.common.open()?;
+    if !input.is_grouped() && input.options().save.is_none() {
+        // The cross-products are needed only for saving, and wide data have no room for them.
+        let columns = input.column_moments()?;
+        return describe(summary(&columns), &columns).write(&input);
+    }
     if !input.is_grouped() {
         let moments = input.moments()?;
-        return describe(summary(&moments), &moments).save(&moments).write(&input);
+        let columns = moments.columns();
+        return describe(summary(columns), columns).save(&moments).write(&input);
     }
     let moments = input.class_moments()?;
-    let total = moments.total();
+    let total = moments.total_columns();
     let sizes = Table::new("Classes", moments.classes().iter()).counts("Rows", moments.sizes());
     describe(summary(&total).table(sizes), &total)
         .names("classes", moments.classes())
@@ -37,18 +43,18 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .write(&input)
 }
 
-fn deviations(moments: &Moments) -> Option<Vec<f64>> {
-    Some(moments.columns().variances().ok()?.into_iter().map(f64::sqrt).collect())
+fn deviations(moments: &ColumnMoments) -> Option<Vec<f64>> {
+    Some(moments.variances().ok()?.into_iter().map(f64::sqrt).collect())
 }
 
-fn summary(moments: &Moments) -> Summary {
+fn summary(moments: &ColumnMoments) -> Summary {
     let table = Table::new("Variables", moments.variables().iter())
         .column("Mean", Format::Number, moments.means().iter().copied().filter(|_| moments.n() > 0))
         .column("SD", Format::Number, deviations(moments).unwrap_or_default());
     Summary::new("Moments").note(format!("{} observations", moments.n())).table(table)
 }
 
-fn describe(summary: Summary, moments: &Moments) -> Output<'_> {
+fn describe(summary: Summary, moments: &ColumnMoments) -> Output<'_> {
     Output::new(summary)
         .optional("means", (moments.n() > 0).then(|| moments.means()))
         .optional("standard_deviations", deviations(moments))

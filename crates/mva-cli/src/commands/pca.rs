@@ -8,7 +8,7 @@ use super::correlating::Correlating;
 use super::test::Draws;
 use crate::failure::usage;
 use crate::input::{Input, Sample};
-use crate::options::takes::{COVARIANCE, GROUP, MOMENTS, PAIRWISE, ROWS, SAVE};
+use crate::options::takes::{COVARIANCE, KNOWN_CLASSES, MOMENTS, PAIRWISE, ROWS, SAVE};
 use crate::options::{Common, Missing};
 use crate::output::{Model, Output, PerRow};
 use crate::values::{positive, share};
@@ -40,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ROUTE", default_value = "auto")]
     solver: Route,
     #[command(flatten)]
-    common: Common<{ COVARIANCE | GROUP | MOMENTS | PAIRWISE | ROWS | SAVE }>,
+    common: Common<{ COVARIANCE | KNOWN_CLASSES | MOMENTS | PAIRWISE | ROWS | SAVE }>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

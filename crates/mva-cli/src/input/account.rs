@@ -13,6 +13,8 @@ const COUNTED_ROWS: usize = 1000;
 pub(super) struct Account {
     pub(super) rows: usize,
     pub(super) dropped: usize,
+    /// The dropped rows that had a class, if one is needed, and a value of some variable.
+    pub(super) partly_observed: usize,
     /// The first rows that were dropped, as messages name them.
     pub(super) first_dropped: Vec<String>,
     /// The missing cells of the dropped rows, by column.
@@ -42,20 +44,40 @@ impl Account {
         }
         self.rows += next.rows;
         self.dropped += next.dropped;
+        self.partly_observed += next.partly_observed;
         self.spelling = self.spelling.take().or(next.spelling);
         self.first_dropped.extend(next.first_dropped);
         self.first_dropped.truncate(Self::NAMED);
         next.gaps.into_iter().for_each(|(column, n)| *self.gaps.entry(column).or_default() += n);
     }
 
-    /// How many rows were dropped, which, and for want of what.
-    pub(super) fn dropped_rows(&self, source: &Source) -> Option<String> {
+    /// The columns for want of which rows were dropped, the worst first.
+    fn columns_with_gaps(&self, source: &Source) -> String {
         let mut gaps: Vec<_> = self.gaps.iter().collect();
         gaps.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let gap = |&(&j, count): &(&usize, &usize)| {
             format!("{count} in \"{}\"", source.columns()[j].name())
         };
-        let columns = super::listing(gaps.iter().map(gap), gaps.len(), Self::NAMED);
+        super::listing(gaps.iter().map(gap), gaps.len(), Self::NAMED)
+    }
+
+    /// Refuses to go on if gaps cost more rows than remain. Those that remain are then seldom like
+    /// the whole, as when only some people answer an optional question.
+    pub(super) fn check_loss(&self, source: &Source, other_way: &str) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.partly_observed <= self.rows - self.dropped,
+            "{} of {} rows would be dropped for missing values ({}); leave such columns out with \
+             --exclude{other_way} or analyse the complete rows with --missing drop",
+            self.dropped,
+            self.rows,
+            self.columns_with_gaps(source)
+        );
+        Ok(())
+    }
+
+    /// How many rows were dropped, which, and for want of what.
+    pub(super) fn dropped_rows(&self, source: &Source) -> Option<String> {
+        let columns = self.columns_with_gaps(source);
         let rows = super::listing(self.first_dropped.iter(), self.dropped, Self::NAMED);
         let (dropped, all) = (self.dropped, self.rows);
         let hint = self

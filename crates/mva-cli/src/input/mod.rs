@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, bail};
 use mva_core::{Covariance, Names, Progress};
 use mva_io::{Batch, Source, SquareMatrix};
-use mva_linalg::{ClassMoments, Moments};
+use mva_linalg::{ClassMoments, ColumnMoments, Moments};
 
 use self::account::Account;
 use self::given::Merged;
@@ -188,7 +188,7 @@ impl Input {
         let batch = sieve.source.load(&sieve.plan.selection, &terminal::progress("Reading"));
         let batch = self.in_file(batch.map_err(Into::into))?;
         let dropped = sieve.dropped(&batch);
-        self.settle(sieve.account(&batch, &dropped)?);
+        self.settle(sieve.account(&batch, &dropped)?)?;
         let rows = sieve.rows(batch, &dropped)?;
         Ok(self.loaded.get_or_init(|| rows))
     }
@@ -222,15 +222,29 @@ impl Input {
             Content::Moments(Merged::Overall(moments)) => Ok(moments.clone()),
             Content::Moments(Merged::ByClass(moments)) => Ok(moments.total()),
             _ => {
-                let mut all = Moments::empty(self.variables());
+                let mut all: Option<Moments> = None;
                 self.pass_for(
                     Purpose::Sums,
                     |rows| Ok(Moments::new(rows.unlabelled())?),
-                    |part| Ok(all.merge(&part)?),
+                    |part| {
+                        match &mut all {
+                            Some(all) => all.merge(&part)?,
+                            None => all = Some(part),
+                        }
+                        Ok(())
+                    },
                 )?;
-                Ok(all)
+                Ok(all.unwrap_or_else(|| Moments::empty(self.variables())))
             }
         }
+    }
+
+    /// The means and sums of squares of all rows as one sample, in O(p) memory.
+    pub(crate) fn column_moments(&self) -> Result<ColumnMoments> {
+        if self.kind() == InputKind::Data && !self.is_streamed() {
+            return Ok(ColumnMoments::new(self.rows()?.unlabelled())?);
+        }
+        Ok(self.moments()?.columns().clone())
     }
 
     /// The moments of each class, from data or from moments files.
@@ -282,7 +296,8 @@ impl Input {
     }
 
     fn sieve(&self, missing: Missing) -> Result<Sieve<'_>> {
-        self.table().map(|(source, plan)| Sieve { source, plan, missing })
+        let are_classes_optional = self.options.are_classes_optional();
+        self.table().map(|(source, plan)| Sieve { source, plan, missing, are_classes_optional })
     }
 
     /// Reads the planned columns. `map` also gets the rows to drop.
@@ -321,17 +336,20 @@ impl Input {
                 fold(result)
             },
         ))?;
-        self.settle(whole);
-        Ok(())
+        self.settle(whole)
     }
 
     /// Keeps the account of the first pass, and tells at once of the rows that it dropped, since
     /// that may be why a fit then fails.
-    fn settle(&self, account: Account) {
+    fn settle(&self, account: Account) -> Result<()> {
+        if let Some((source, other_way)) = self.source().zip(self.options.ways_to_keep_rows()) {
+            account.check_loss(source, other_way)?;
+        }
         let dropped = self.source.as_ref().and_then(|source| account.dropped_rows(source));
         if let (Ok(()), Some(dropped)) = (self.account.set(account), dropped) {
             terminal::message(format_args!("warning: {dropped}"));
         }
+        Ok(())
     }
 
     /// Names the file in an error about its contents.

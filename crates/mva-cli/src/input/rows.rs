@@ -15,6 +15,9 @@ pub(super) const MOST_CLASSES: usize = 10_000;
 /// The most categories of a categorical variable.
 const MOST_CATEGORIES: usize = 100_000;
 
+/// The class of the rows that have none, where they are kept.
+const NO_CLASS: &str = "(missing)";
+
 /// Usable rows: all those of the file, or one batch of them.
 pub(crate) struct Rows {
     batch: Batch,
@@ -31,6 +34,8 @@ pub(super) struct Sieve<'a> {
     pub(super) source: &'a Source,
     pub(super) plan: &'a Plan,
     pub(super) missing: Missing,
+    /// Whether a row is kept although it has no class.
+    pub(super) are_classes_optional: bool,
 }
 
 impl Sieve<'_> {
@@ -38,9 +43,14 @@ impl Sieve<'_> {
         usize::from(self.plan.selection.label.is_some())
     }
 
-    /// The cells of the group and of the categories.
+    /// The place of the first text column in which a row must have a value.
+    fn first_needed(&self) -> usize {
+        self.first_factor() + usize::from(self.plan.has_group && self.are_classes_optional)
+    }
+
+    /// The cells of the categories, and of the group if every row needs a class.
     fn factors<'b>(&self, batch: &'b Batch) -> &'b [Texts] {
-        &batch.texts()[self.first_factor()..self.plan.selection.texts.len()]
+        &batch.texts()[self.first_needed()..self.plan.selection.texts.len()]
     }
 
     fn column_name(&self, column: usize) -> &str {
@@ -71,7 +81,7 @@ impl Sieve<'_> {
         let selection = &self.plan.selection;
         let numbers = batch.numbers().row(row).iter().zip(&selection.numbers);
         let numbers = numbers.filter(|(value, _)| value.is_nan()).map(|(_, &column)| column);
-        let texts = batch.texts().iter().zip(&selection.texts).skip(self.first_factor());
+        let texts = batch.texts().iter().zip(&selection.texts).skip(self.first_needed());
         let texts = texts.filter(|(texts, _)| self.source.is_missing(texts.get(row)));
         numbers.chain(texts.map(|(_, &column)| column)).collect()
     }
@@ -92,8 +102,16 @@ impl Sieve<'_> {
         let mut account = Account::new(batch, &self.plan.variables, dropped.len());
         account.first_dropped =
             dropped.iter().take(Account::NAMED).map(|&row| describe(row)).collect();
-        for column in dropped.iter().flat_map(|&row| self.gaps(batch, row)) {
-            *account.gaps.entry(column).or_default() += 1;
+        let group = self.plan.has_group.then(|| self.plan.selection.texts[self.first_factor()]);
+        let variables = match self.plan.variables.len() {
+            0 => self.plan.categories.len(),
+            numbers => numbers,
+        };
+        for &row in dropped {
+            let gaps = self.gaps(batch, row);
+            let has_class = group.is_none_or(|group| !gaps.contains(&group));
+            account.partly_observed += usize::from(has_class && gaps.len() < variables);
+            gaps.into_iter().for_each(|column| *account.gaps.entry(column).or_default() += 1);
         }
         let mut cells =
             self.factors(batch).iter().flat_map(|texts| dropped.iter().map(|&row| texts.get(row)));
@@ -108,7 +126,14 @@ impl Sieve<'_> {
         let batch = if dropped.is_empty() { batch } else { batch.without(dropped) };
         let mut factors = Vec::new();
         for (place, &column) in texts.iter().enumerate().skip(self.first_factor()) {
-            let classes = Classes::new(batch.texts()[place].iter());
+            let cells = batch.texts()[place].iter();
+            let classes = if place < self.first_needed() {
+                Classes::new(
+                    cells.map(|own| if self.source.is_missing(own) { NO_CLASS } else { own }),
+                )
+            } else {
+                Classes::new(cells)
+            };
             let most =
                 if plan.has_group && factors.is_empty() { MOST_CLASSES } else { MOST_CATEGORIES };
             check_categories(self.column_name(column), classes.names(), most)?;
@@ -168,6 +193,13 @@ impl Rows {
     /// The classes of `--group`, if it was given. A batch knows only those of its own rows.
     pub(crate) fn group(&self) -> Option<&Classes> {
         self.factors.first().filter(|_| self.has_group)
+    }
+
+    /// The rows that have a class, where the others are kept too.
+    pub(crate) fn with_class(&self) -> Vec<usize> {
+        let Some(classes) = self.group() else { return Vec::new() };
+        let none = classes.names().position(NO_CLASS);
+        (0..self.n()).filter(|&row| Some(classes.codes()[row] as usize) != none).collect()
     }
 
     /// The classes of `--group`, for a command that cannot do without them.

@@ -1,21 +1,22 @@
 //! The output of a command, described once and written as the options ask.
 
 mod csv;
+mod files;
 mod json;
 mod page;
 mod per_row;
 mod row_pass;
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use mva::plot::Picture;
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{Data, Names, Summary};
-use mva_io::WholeFile;
 use serde::Serialize;
 
+use self::files::{Files, cannot_write};
 use self::json::{Object, Sink, Writer};
 pub(crate) use self::page::Page;
 pub(crate) use self::per_row::PerRow;
@@ -52,6 +53,7 @@ pub(crate) struct Output<'a> {
     objects: Option<&'a Names>,
     saved: Option<Writer<'a>>,
     draws: Vec<Draw<'a>>,
+    late_warning: Option<Box<dyn FnOnce() -> Option<String> + 'a>>,
     always_rows: bool,
     takes_gaps: bool,
 }
@@ -68,6 +70,7 @@ impl<'a> Output<'a> {
             objects: None,
             saved: None,
             draws: Vec::new(),
+            late_warning: None,
             always_rows: false,
             takes_gaps: false,
         }
@@ -146,6 +149,11 @@ impl<'a> Output<'a> {
         self
     }
 
+    /// Adds a warning that can be known only after the per-row results.
+    pub(crate) fn late_warning(self, find: impl FnOnce() -> Option<String> + 'a) -> Self {
+        Self { late_warning: Some(Box::new(find)), ..self }
+    }
+
     /// Adds a result that is known for all of [`Input::rows`], or all objects of a matrix.
     pub(crate) fn whole(mut self, result: PerRow) -> Self {
         self.whole.push(result);
@@ -180,19 +188,13 @@ impl<'a> Output<'a> {
         if input.wants_rows() && self.computed.is_empty() && self.whole.is_empty() {
             anyhow::bail!("--rows and --out need results for each row, and this call gives none");
         }
-        // No file takes its name until all are complete.
         let pictures = self.drawn(&options.page)?;
-        let mut files = options.page.plot_files(&pictures)?;
+        let mut files = Files::new(options.is_only_stream());
+        options.page.write_plots(&pictures, &mut files)?;
         if let Some(path) = &options.save {
             let write =
                 self.saved.take().ok_or_else(|| usage("this call gives no model to --save"))?;
-            if is_stream(path) {
-                buffered(&mut io::stdout().lock(), write).with_context(|| cannot_write(path))?;
-            } else {
-                let mut file = create(path)?;
-                buffered(&mut file, write).with_context(|| cannot_write(path))?;
-                files.push((path.clone(), file));
-            }
+            files.fill(path, |file| buffered(file, write).with_context(|| cannot_write(path)))?;
         }
         let pass = RowPass {
             input,
@@ -203,22 +205,17 @@ impl<'a> Output<'a> {
             objects: self.objects,
         };
         let printed = match options.out.as_deref() {
-            Some(path) if is_stream(path) => pass.run(Some((path, &mut io::stdout().lock())))?,
-            Some(path) => {
-                let mut file = create(path)?;
-                let printed = pass.run(Some((path, &mut file)))?;
-                files.push((path.to_owned(), file));
-                printed
-            }
+            Some(path) => files.fill(path, |file| pass.run(Some((path, file))))?,
             None if prints_rows => pass.run(None)?,
             None => Printed::new(),
         };
         self.summary =
             input.notes().into_iter().fold(self.summary, Summary::note).warn(input.warnings());
+        self.summary = self.summary.warn(self.late_warning.take().and_then(|find| find()));
         let names: Vec<_> = options.files.iter().map(|file| file_name(file)).collect();
         let note = Some(format!("Input: {}", names.join(", ")));
-        files.extend(options.page.report_file(&self.summary, &pictures, note)?);
-        finish(files)?;
+        options.page.write_report(&self.summary, &pictures, note, &mut files)?;
+        files.finish()?;
 
         if options.out.iter().chain(&options.save).any(|path| is_stream(path)) {
             for note in input.reading_notes() {
@@ -241,9 +238,10 @@ impl<'a> Output<'a> {
     /// Prints the report or the JSON of a command that reads no file.
     pub(crate) fn print(self, json: bool, page: &Page) -> Result<()> {
         page.check()?;
-        let mut files = page.plot_files(&[])?;
-        files.extend(page.report_file(&self.summary, &[], None)?);
-        finish(files)?;
+        let mut files = Files::default();
+        page.write_plots(&[], &mut files)?;
+        page.write_report(&self.summary, &[], None, &mut files)?;
+        files.finish()?;
         self.print_with(json, Printed::new())
     }
 
@@ -279,24 +277,4 @@ fn buffered(to: &mut dyn Write, write: Writer<'_>) -> io::Result<()> {
     write(&mut sink)?;
     writeln!(sink)?;
     sink.flush()
-}
-
-fn finish(mut files: Vec<(PathBuf, WholeFile)>) -> Result<()> {
-    files
-        .iter_mut()
-        .try_for_each(|(path, file)| file.flush().with_context(|| cannot_write(path)))?;
-    files
-        .into_iter()
-        .try_for_each(|(path, file)| file.finish().with_context(|| cannot_write(&path)))
-}
-
-fn create(path: &Path) -> Result<WholeFile> {
-    WholeFile::create(path).with_context(|| cannot_write(path))
-}
-
-fn cannot_write(path: &Path) -> String {
-    match is_stream(path) {
-        true => "cannot write to standard output".into(),
-        false => format!("cannot write {}", path.display()),
-    }
 }

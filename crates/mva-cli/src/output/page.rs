@@ -1,14 +1,12 @@
 //! `--report` and `--plots`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use mva::Summary;
 use mva::plot::{Picture, Plot, Report};
-use mva_io::WholeFile;
 
-use super::{cannot_write, create};
+use super::files::{Files, cannot_write};
 use crate::failure::usage;
 use crate::options::{OUTPUT, is_stream};
 use crate::terminal;
@@ -80,9 +78,9 @@ impl Page {
         }
     }
 
-    /// Starts the file of each picture. The caller finishes them.
-    pub(super) fn plot_files(&self, pictures: &[Picture]) -> Result<Vec<(PathBuf, WholeFile)>> {
-        let Some(directory) = &self.plots else { return Ok(Vec::new()) };
+    /// Adds a file for each picture, if `--plots` asks for them.
+    pub(super) fn write_plots(&self, pictures: &[Picture], files: &mut Files) -> Result<()> {
+        let Some(directory) = &self.plots else { return Ok(()) };
         if pictures.is_empty() {
             terminal::message(format_args!("warning: this call has no pictures for --plots"));
         }
@@ -93,31 +91,26 @@ impl Page {
         // A picture that is refused must leave no directory behind.
         let encoded = pictures.iter().map(encode).collect::<Result<Vec<_>, _>>()?;
         std::fs::create_dir_all(directory).with_context(|| cannot_write(directory))?;
-        let file = |(picture, (extension, bytes)): (&Picture, (&str, Vec<u8>))| {
-            draft(directory.join(picture.name()).with_extension(extension), &bytes)
-        };
-        pictures.iter().zip(encoded).map(file).collect()
+        for (picture, (extension, bytes)) in pictures.iter().zip(encoded) {
+            files.add(&directory.join(picture.name()).with_extension(extension), &bytes)?;
+        }
+        Ok(())
     }
 
-    /// Starts the file of the report. The caller finishes it.
-    pub(super) fn report_file(
+    /// Adds the page, if `--report` asks for it.
+    pub(super) fn write_report(
         &self,
         summary: &Summary,
         pictures: &[Picture],
         note: Option<String>,
-    ) -> Result<Option<(PathBuf, WholeFile)>> {
-        let Some(path) = &self.report else { return Ok(None) };
+        files: &mut Files,
+    ) -> Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
         let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
         let arguments: Vec<_> = arguments.collect();
         let command = format!("mva {}", shlex::try_join(arguments.iter().map(String::as_str))?);
         let report = Report::new(summary, pictures).command(command);
         let report = note.into_iter().fold(report, Report::note);
-        draft(path.clone(), report.to_html().as_bytes()).map(Some)
+        files.add(path, report.to_html().as_bytes())
     }
-}
-
-fn draft(path: PathBuf, contents: &[u8]) -> Result<(PathBuf, WholeFile)> {
-    let mut file = create(&path)?;
-    file.write_all(contents).with_context(|| cannot_write(&path))?;
-    Ok((path, file))
 }
