@@ -1,68 +1,10 @@
 //! What the text of one cell means.
 
-use crate::{Column, Decimal, Error, Kind, Options};
+use crate::missing::Missing;
+use crate::{Column, Decimal, Error, Kind};
 
-const MISSING: [&str; 12] =
-    ["", "NA", "NaN", "#N/A", ".", "N/A", "NULL", "<NA>", "#NA", "-nan", "\\N", "n.a."];
-/// These stand for a missing number, but may well be the name of a category.
-const NO_NUMBER: [&str; 6] = ["None", "-", "–", "—", "..", "?"];
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '￥', '₹', '₩'];
 const GROUPERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
-
-/// Whether a cell is short enough to be one of those, and is not plainly a number.
-#[inline]
-fn may_be_missing(cell: &str) -> bool {
-    cell.len() <= 4 && !cell.as_bytes().last().is_some_and(u8::is_ascii_digit)
-}
-
-/// The spellings of a missing value.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Missing {
-    words: Vec<String>,
-    codes: Vec<f64>,
-    categories: Vec<String>,
-}
-
-impl Missing {
-    pub(crate) fn new(options: &Options) -> Self {
-        let trimmed = |words: &[String]| words.iter().map(|word| word.trim().to_owned()).collect();
-        let (words, categories): (Vec<String>, _) =
-            (trimmed(&options.missing), trimmed(&options.not_missing));
-        let code = |w: &String| number(w, Decimal::Point).or_else(|| number(w, Decimal::Comma));
-        Self { codes: words.iter().filter_map(code).collect(), words, categories }
-    }
-
-    /// Case matters here, since `Na` and `Nan` are fair names for a class.
-    #[inline]
-    pub(crate) fn is_category(&self, cell: &str) -> bool {
-        let is_usual = || MISSING.contains(&cell) || ["nan", "n/a", "null"].contains(&cell);
-        (may_be_missing(cell) && is_usual() && !self.categories.iter().any(|name| name == cell))
-            || self.words.iter().any(|word| word == cell)
-            || (self.has_codes() && cell.parse().is_ok_and(|value| self.is_code(value)))
-    }
-
-    pub(crate) fn is_number(&self, cell: &str) -> bool {
-        let is_usual =
-            || MISSING.iter().chain(&NO_NUMBER).any(|word| word.eq_ignore_ascii_case(cell));
-        (may_be_missing(cell) && is_usual()) || self.words.iter().any(|word| word == cell)
-    }
-
-    pub(crate) fn has_codes(&self) -> bool {
-        !self.codes.is_empty()
-    }
-
-    /// Turns the values that stand for a missing one into NaN.
-    pub(crate) fn blank_codes(&self, values: &mut [f64]) {
-        if self.has_codes() {
-            values.iter_mut().filter(|value| self.is_code(**value)).for_each(|v| *v = f64::NAN);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn is_code(&self, value: f64) -> bool {
-        !self.codes.is_empty() && self.codes.contains(&value)
-    }
-}
 
 /// How a column writes its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +12,8 @@ pub(crate) struct Notation {
     /// `None` where nothing in the file tells.
     pub(crate) decimal: Option<Decimal>,
     pub(crate) percent: bool,
+    /// Whether its cells are TRUE and FALSE.
+    pub(crate) is_logical: bool,
 }
 
 /// Why a cell gives no number.
@@ -90,7 +34,8 @@ impl Fault {
 }
 
 impl Notation {
-    pub(crate) const PLAIN: Self = Self { decimal: Some(Decimal::Point), percent: false };
+    pub(crate) const PLAIN: Self =
+        Self { decimal: Some(Decimal::Point), percent: false, is_logical: false };
 
     /// The value of a trimmed cell: finite, or NaN if it is missing.
     pub(crate) fn read(self, cell: &str, missing: &Missing) -> Result<f64, Fault> {

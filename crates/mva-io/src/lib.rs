@@ -8,6 +8,7 @@ mod column;
 mod error;
 pub mod limits;
 mod matrix;
+mod missing;
 #[cfg(feature = "npy")]
 mod npy;
 mod options;
@@ -23,7 +24,7 @@ mod whole_file;
 mod xlsx;
 
 pub use batch::{Batch, Selection, Texts};
-pub use column::{Column, Kind};
+pub use column::{Column, Kind, Role, column_range};
 pub use error::Error;
 pub use matrix::SquareMatrix;
 pub use mva_core::{Names, Progress, faer};

@@ -12,11 +12,16 @@ pub struct Options {
     pub decimal: Option<Decimal>,
     /// Whether the table starts with the names of its columns.
     pub header: Option<bool>,
+    /// The number of rows that the header takes, with those of units or questions.
+    pub header_rows: Option<usize>,
+    /// The line on which the table ends.
+    pub last_line: Option<u64>,
     /// The number of lines above the table.
     pub skip: Option<u64>,
     /// The name of the sheet in a workbook, or its number counted from 1.
     pub sheet: Option<String>,
-    /// Further spellings of a missing value, such as `-99`.
+    /// Further spellings of a missing value, such as `-99`. One written `b=99` holds in the column
+    /// `b` alone, and `b:d=99` in the columns from `b` to `d`.
     pub missing: Vec<String>,
     /// Spellings that would be missing, but name a category, such as `NA` for North America.
     pub not_missing: Vec<String>,

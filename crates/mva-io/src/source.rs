@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 
 use mva_core::Progress;
 
-use crate::cell::Missing;
-use crate::{Batch, Column, Error, Kind, Options, Selection};
+use crate::missing::{self, Missing};
+use crate::{Batch, Column, Error, Kind, Options, Selection, column_range};
 
 /// What every format says of its table.
 #[derive(Debug, Default)]
@@ -26,10 +26,28 @@ pub(crate) struct Schema {
     pub(crate) warnings: Vec<String>,
     pub(crate) has_decimal_commas: bool,
     pub(crate) summary_line: Option<u64>,
+    /// The spellings that hold in every column.
     pub(crate) missing: Missing,
 }
 
 impl Schema {
+    /// Stores the columns, and gives each its spellings of a missing value.
+    pub(crate) fn set_columns(
+        &mut self,
+        mut columns: Vec<Column>,
+        options: &Options,
+    ) -> Result<(), Error> {
+        columns.iter_mut().for_each(|column| column.missing = self.missing.clone());
+        for (wanted, word) in options.missing.iter().filter_map(|entry| missing::scoped(entry)) {
+            let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
+            let range = column_range(&names, wanted);
+            let range = range.ok_or_else(|| Error::unknown("column", wanted, names))?;
+            columns[range].iter_mut().for_each(|column| column.missing.add(word));
+        }
+        self.columns = columns;
+        Ok(())
+    }
+
     /// The indices of the numeric columns.
     pub(crate) fn numeric(&self) -> impl Iterator<Item = usize> {
         (0..self.columns.len()).filter(|&j| self.columns[j].kind == Kind::Numeric)
@@ -91,7 +109,12 @@ impl Source {
         let mut schema = Schema { missing: Missing::new(options), ..Schema::default() };
         let reader = match format {
             #[cfg(feature = "text")]
-            "text" => Reader::Text(crate::text::Text::open(file, options, false, &mut schema)?),
+            "text" => Reader::Text(crate::text::Text::open(
+                file,
+                options,
+                Default::default(),
+                &mut schema,
+            )?),
             #[cfg(feature = "xlsx")]
             "xlsx" => Reader::Text(crate::xlsx::open(file, options, &mut schema)?),
             #[cfg(feature = "npy")]

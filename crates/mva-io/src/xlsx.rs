@@ -8,7 +8,7 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use crate::error::guard;
 use crate::source::Schema;
-use crate::text::Text;
+use crate::text::{Declared, Text};
 use crate::{Error, Options, limits};
 
 type Workbook = Xlsx<BufReader<File>>;
@@ -39,7 +39,8 @@ pub(crate) fn open(file: File, options: &Options, schema: &mut Schema) -> Result
                 schema.notes.push(format!("Sheet \"{name}\" of {}", mva_core::quoted_list(&names)));
             }
             let options = Options { delimiter: Some(b','), ..options.clone() };
-            return Text::open(copy, &options, true, schema);
+            let declared = Declared { is_sheet: true, ..Declared::default() };
+            return Text::open(copy, &options, declared, schema);
         }
     }
     Err(Error::Empty)

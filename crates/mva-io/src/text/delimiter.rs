@@ -1,7 +1,8 @@
 //! Works out what separates the cells.
 
 use super::cursor::{BLANKS, Cursor};
-use crate::cell::{Missing, Tally, any_number};
+use crate::cell::{Tally, any_number};
+use crate::missing::Missing;
 
 /// Splits nothing, for a file of one column.
 const NONE: u8 = 0x1f;

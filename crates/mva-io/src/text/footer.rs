@@ -1,7 +1,8 @@
 //! Recognises the rows of a table that are not observations: notes and totals.
 
 use super::layout::Row;
-use crate::cell::{Missing, Notation};
+use crate::cell::Notation;
+use crate::missing::Missing;
 use crate::{Column, Decimal, Kind};
 
 /// The most rows that may stand below the table.

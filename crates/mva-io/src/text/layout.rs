@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use mva_core::summary::without_formula_guard;
 
-use crate::cell::{Missing, Tally, any_number};
+use crate::cell::{Tally, any_number};
 use crate::error::excerpt;
+use crate::missing::Missing;
 use crate::{Error, Options};
 
 /// The most rows that may stand above the header.

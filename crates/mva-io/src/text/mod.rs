@@ -34,6 +34,17 @@ const LARGEST_CHUNK: usize = 8 << 20;
 /// The start of a file is at least this many bytes and lines.
 const SAMPLE: (usize, usize) = (64 << 10, 8);
 
+/// What a workbook says of the sheet that was copied out as text.
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(dead_code)]
+pub(crate) struct Declared {
+    /// Whether rows stop at their last cell, and all text is quoted.
+    pub(crate) is_sheet: bool,
+    pub(crate) header_rows: Option<usize>,
+    /// Whether the text is the table and nothing else.
+    pub(crate) is_exact: bool,
+}
+
 /// Where the rows of data are, and how they are split.
 #[derive(Clone, Copy, Debug)]
 struct Shape {
@@ -55,13 +66,13 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    /// The rows of a `sheet` stop at their last cell.
     pub(crate) fn open(
         file: File,
         options: &Options,
-        sheet: bool,
+        declared: Declared,
         schema: &mut Schema,
     ) -> Result<Self, Error> {
+        let sheet = declared.is_sheet;
         let mut file = TextFile::new(file, options.encoding.as_deref())?;
         let mut first_line = options.skip.map_or(1, |lines| lines.saturating_add(1));
         let (sample, consumed) = sample(&mut file, first_line)?;
@@ -138,6 +149,8 @@ impl Text {
         let fields: Vec<usize> = (0..width).filter(|&j| !is_blank(j)).collect();
         text.shape.least_width = fields.last().filter(|_| !uneven).map_or(0, |last| last + 1);
         describe(schema, &fields, names, (body, &tallies), options.decimal, delimiter);
+        let columns = std::mem::take(&mut schema.columns);
+        schema.set_columns(columns, options)?;
         if !options.square {
             let last = if is_whole { body } else { &tail };
             text.trim(schema, [body, last], options.keep_totals)?;
@@ -324,9 +337,10 @@ fn describe(
             _ => usual,
         };
         let percent = 2 * tally.percentages > tally.numbers;
-        let notation = Notation { decimal: decimal.or(own), percent };
+        let notation = Notation { decimal: decimal.or(own), percent, is_logical: false };
         let has_odd_commas = decimal.is_none() && own == Some(Decimal::Comma) && all.points > 0;
-        let column = Column::new(name, tally.kind(), field);
-        schema.columns.push(Column { notation, has_odd_commas, ..column });
+        let mut column = Column::new(name, tally.kind(), field);
+        (column.notation, column.has_odd_commas) = (notation, has_odd_commas);
+        schema.columns.push(column);
     }
 }
