@@ -27,7 +27,7 @@ pub enum Warning {
         /// Its name.
         name: String,
     },
-    /// A row or column is named like a total but is not the sum of the others, so it was kept.
+    /// A row or column is about the sum of the others, but that may be chance, so it was kept.
     NotTotal {
         /// Which it is.
         side: Side,
@@ -85,8 +85,8 @@ impl fmt::Display for Warning {
             }
             Self::NotTotal { side, name } => write!(
                 f,
-                "{side} \"{name}\" is not the sum of the other {side}s, so it was analysed as a \
-                 category; if it is a total, leave it out"
+                "{side} \"{name}\" is about the sum of the other {side}s, which may be chance, so it \
+                 was analysed as a category; if it is a total, leave it out"
             ),
             Self::SmallExpected { cells, of, least } => write!(
                 f,

@@ -9,6 +9,7 @@ mod progress;
 #[cfg(feature = "serde")]
 pub mod saved;
 pub mod summary;
+pub mod totals;
 mod warning;
 
 pub use classes::Classes;

@@ -225,19 +225,18 @@ impl<'a> Draft<'a> {
 
     fn remove_totals(&mut self) -> Result<(), Error> {
         let (counts, sums) = (self.counts.get(), &self.totals);
-        let row = totals::find(counts, &sums.rows, &sums.columns, &self.rows);
-        let column = totals::find(counts.transpose(), &sums.columns, &sums.rows, &self.columns);
-        for (side, kept, found) in
-            [(Side::Row, &self.rows, row), (Side::Column, &self.columns, column)]
-        {
-            if let Some(position) = found {
-                self.warnings.push(Warning::Total { side, name: kept.name(position) });
-            } else if let Some(last) = kept.len().checked_sub(1)
-                && totals::is_named_total(&kept.name(last))
-            {
-                self.warnings.push(Warning::NotTotal { side, name: kept.name(last) });
-            }
-        }
+        let mut check = |side, kept: &Kept, counts, sums| {
+            let (position, chance) = totals::find(counts, sums)?;
+            let (name, is_total) = (kept.name(position), chance < mva_core::totals::CERTAIN);
+            self.warnings.push(if is_total {
+                Warning::Total { side, name }
+            } else {
+                Warning::NotTotal { side, name }
+            });
+            is_total.then_some(position)
+        };
+        let row = check(Side::Row, &self.rows, counts, &sums.rows);
+        let column = check(Side::Column, &self.columns, counts.transpose(), &sums.columns);
         self.remove(row.as_slice(), column.as_slice())
     }
 

@@ -71,21 +71,21 @@ fn totals_are_left_out_wherever_they_stand() {
 }
 
 #[test]
-fn a_name_settles_what_the_counts_cannot() {
-    let rows = |x: &[[f64; 2]], last| {
-        Contingency::new(Data::from(x).with_labels(["a", "b", last]).unwrap())
-            .unwrap()
-            .counts()
-            .nrows()
+fn a_total_is_told_by_its_counts_and_not_by_its_name() {
+    let read = |x: &[[f64; 2]], last| {
+        let table = Contingency::new(Data::from(x).with_labels(["a", "b", last]).unwrap()).unwrap();
+        let is_doubt = |warning: &Warning| matches!(warning, Warning::NotTotal { .. });
+        (table.counts().nrows(), table.warnings().iter().any(is_doubt))
     };
-    let small = [[1.0, 2.0], [2.0, 1.0], [3.0, 3.0]];
-    assert_eq!([rows(&small, "c"), rows(&small, "Grand Total"), rows(&small, "合计")], [3, 2, 2]);
-    assert_eq!(rows(&small, "summer"), 3);
-    let round = [[300.0, 100.0], [200.0, 400.0], [500.0, 500.0]];
-    assert_eq!([rows(&round, "c"), rows(&round, "Total")], [3, 2]);
-    let rounded = [[100.0, 200.0], [250.0, 100.0], [351.0, 299.0]];
-    assert_eq!([rows(&rounded, "c"), rows(&rounded, "TOTAL")], [3, 2]);
-    assert_eq!(rows(&[[10.0, 20.0], [25.0, 10.0], [7.0, 9.0]], "Total"), 3);
+    for name in ["c", "Total", "Yhteensä"] {
+        assert_eq!(read(&[[14.0, 23.0], [27.0, 11.0], [41.0, 34.0]], name), (2, false));
+        // Weighted counts that were rounded.
+        assert_eq!(read(&[[103.0, 207.0], [251.0, 98.0], [355.0, 304.0]], name), (2, false));
+        // Small or round counts add up too easily.
+        assert_eq!(read(&[[1.0, 4.0], [2.0, 1.0], [3.0, 5.0]], name), (3, true));
+        assert_eq!(read(&[[300.0, 100.0], [200.0, 400.0], [500.0, 500.0]], name), (3, true));
+        assert_eq!(read(&[[10.0, 20.0], [25.0, 10.0], [7.0, 9.0]], name), (3, false));
+    }
 }
 
 #[test]
