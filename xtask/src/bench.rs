@@ -8,6 +8,9 @@ use anyhow::{Context, Result};
 use crate::shell::{self, Run};
 use crate::workspace::Workspace;
 
+/// The newest Python for which every peer has a wheel; fastcluster has none for 3.14.
+const PYTHON: &str = "python=3.13";
+
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
 pub(crate) struct Options {
@@ -41,29 +44,40 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
 }
 
 fn python(workspace: &Workspace, folder: &Path) -> Result<()> {
-    let pip = folder.join("bin/pip");
-    if !pip.exists() {
-        workspace.command("python3", "-m venv").arg(folder).run()?;
-    }
+    conda(workspace, folder, &[PYTHON, "pip"])?;
     let install =
         "install --quiet --disable-pip-version-check -r benches/peers/python-packages.txt";
-    shell::command(&workspace.root, pip, install).run()
+    shell::command(&workspace.root, folder.join("bin/pip"), install).run()
 }
 
 fn r(workspace: &Workspace, folder: &Path) -> Result<()> {
-    let list = workspace.root.join("benches/peers/r-packages.txt");
+    let list = fs::read_to_string(workspace.root.join("benches/peers/r-packages.txt"))?;
+    conda(workspace, folder, &list.lines().collect::<Vec<_>>())
+}
+
+/// Makes `folder` an environment with these packages of conda-forge, each NAME or NAME=VERSION.
+fn conda(workspace: &Workspace, folder: &Path, packages: &[&str]) -> Result<()> {
     // An environment records each package as conda-meta/NAME-VERSION-BUILD.json.
     let records = fs::read_dir(folder.join("conda-meta")).into_iter().flatten().flatten();
     let records: Vec<_> =
         records.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    let installed = |name| records.iter().any(|record| record.rsplitn(3, '-').nth(2) == Some(name));
-    if fs::read_to_string(&list)?.lines().all(installed) {
+    let is_installed = |package: &&str| {
+        let (name, version) = package.split_once('=').unwrap_or((package, ""));
+        records.iter().any(|record| match record.rsplitn(3, '-').collect::<Vec<_>>()[..] {
+            [_, own_version, own_name] => own_name == name && own_version.starts_with(version),
+            _ => false,
+        })
+    };
+    if packages.iter().all(is_installed) {
         return Ok(());
+    }
+    if records.is_empty() && folder.exists() {
+        fs::remove_dir_all(folder)?;
     }
     let mut micromamba =
         workspace.command("micromamba", if records.is_empty() { "create" } else { "install" });
     micromamba.args(["--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-    micromamba.arg(folder).arg("--file").arg(list).run()
+    micromamba.arg(folder).args(packages).run()
 }
 
 fn rust(workspace: &Workspace, folder: &Path) -> Result<()> {

@@ -34,7 +34,7 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     let python = dirs::cache_dir().context("there is no cache folder")?.join("mva-peers/spark");
     if !python.join("bin/spark-submit").exists() {
         workspace.command("python3", "-m venv").arg(&python).run()?;
-        shell::command(".", python.join("bin/pip"), "install --quiet pyspark").run()?;
+        shell::command(".", python.join("bin/pip"), "install --quiet pyspark==4.3.0").run()?;
     }
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("data.csv"), data()?)?;
