@@ -21,6 +21,7 @@ def moments(table: DataFrame, variables: list[str], group: str | None = None) ->
 
     # Nothing is left to be worked out, so that every partition is read alike.
     command = shlex.split("mva moments - --save - --header --delimiter , --decimal point")
+    command += ["--missing=drop"]
     command += ["--threads=1", *(f"--columns={name}" for name in variables)]
     command += [f"--group={group}"] if group else []
     partitions = lines.mapPartitions(lambda rows: chain([header], (row[0] for row in rows)))

@@ -73,7 +73,8 @@ mva_core::saved_form!(Ca, CaFields);
 
 impl Saved for Ca {
     const KIND: &'static str = "ca";
-    const VERSION: u32 = 1;
+    // Version 1 always has a test, and reads as it is.
+    const VERSION: u32 = 2;
 
     fn check(&self) -> Result<(), String> {
         self.rows.check_active()?;

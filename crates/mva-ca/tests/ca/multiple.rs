@@ -77,3 +77,31 @@ fn saving_keeps_every_bit() {
     let mca = Mca::builder().fit(&farms()).unwrap();
     assert_eq!(round_trips(&mca).json, mca);
 }
+
+#[test]
+fn a_row_with_an_unseen_category_lies_at_the_mean_of_its_others() {
+    let rows = |a: &[&str], b: &[&str]| Answers::new().variable("a", a).variable("b", b);
+    let mca = Mca::builder().fit(&rows(&["p", "p", "q", "q"], &["x", "x", "x", "y"])).unwrap();
+    let (placed, unseen) =
+        mca.transform_by_known(&rows(&["q", "r", "q"], &["z", "z", "y"])).unwrap();
+    assert_eq!(unseen, ["a: r", "b: z"]);
+    // The categories are p, q, x and y.
+    let standard = mca.categories().standard_coordinates();
+    let expected =
+        |i: usize, k| [standard[(1, k)], 0.0, standard[(1, k)].midpoint(standard[(3, k)])][i];
+    assert_matrix_close(placed.as_ref(), Mat::from_fn(3, 2, expected).as_ref(), 1e-14);
+}
+
+#[test]
+fn a_few_rows_of_many_answers_have_the_inertias_of_their_indicator_matrix() {
+    let (n, q, noise) = (12, 4000, normal_matrix(12, 4000, 3));
+    // The first two rows give both answers to every question.
+    let answer = |i: usize, v: usize| if i < 2 { i } else { usize::from(noise[(i, v)] > 0.3) };
+    let add =
+        |all: Answers, v: usize| all.variable(v.to_string(), &Vec::from_fn(n, |i| answer(i, v)));
+    let mca = Mca::builder().fit(&(0..q).fold(Answers::new(), add)).unwrap();
+    let indicator = Mat::from_fn(n, 2 * q, |i, j| f64::from(answer(i, j / 2) == j % 2));
+    let ca = Ca::builder().fit(&indicator).unwrap();
+    assert_close(mca.principal_inertias(), ca.principal_inertias(), 1e-12);
+    assert_axes_close(mca.categories().coordinates(), ca.column_coordinates(), 1e-9);
+}

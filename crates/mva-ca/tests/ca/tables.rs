@@ -125,3 +125,31 @@ fn records_are_counted() {
     assert_eq!(table.counts(), Data::from(&[[1.0, 0.0], [1.0, 2.0]]).values());
     assert_eq!(table.column_names().to_vec(), ["9", "10"]);
 }
+
+#[test]
+fn amounts_that_are_not_whole_have_a_map_but_no_test() {
+    // The margins are whole, though the cells are not.
+    let halves = Ca::builder().fit(&[[10.5, 20.5], [30.5, 5.5]]).unwrap();
+    assert_eq!((halves.test(), halves.warnings()), (None, &[Warning::NotCounts][..]));
+    let whole = Ca::builder().fit(&[[21.0, 41.0], [61.0, 1.1 * 10.0_f64.next_up()]]).unwrap();
+    assert!(whole.test().is_some());
+    assert_close(halves.principal_inertias(), whole.principal_inertias(), 1e-14);
+    let weighted = Contingency::cross_weighted(&[1, 1, 2, 2], &[1, 2, 1, 2], &[7.0, 8.0, 9.0, 0.3]);
+    assert_eq!(weighted.unwrap().test(), None);
+}
+
+#[test]
+fn only_the_first_of_very_many_dimensions_are_kept_unasked() {
+    let x = crate::counts(520, 502, 1);
+    let ca = Ca::builder().fit(&x).unwrap();
+    assert!(ca.warnings().contains(&Warning::LeadingDimensions { kept: 10, of: 501 }));
+    let more = Ca::builder().dimensions(11).fit(&x).unwrap();
+    assert_close(ca.principal_inertias(), &more.principal_inertias()[..10], 1e-9);
+}
+
+#[test]
+fn supplementary_points_survive_saving() {
+    let ca = Ca::builder().fit(&crate::counts(4, 3, 1)).unwrap();
+    let points = ca.supplementary_rows(&[[1.0, 2.0, 3.0]]).unwrap();
+    assert_eq!(mva_tests::suite::round_trips(&points).binary, points);
+}

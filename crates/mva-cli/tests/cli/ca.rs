@@ -91,7 +91,8 @@ fn a_saved_multiple_analysis_keeps_its_rule_for_missing_answers() {
         assert_eq!(applied["n"], n);
     }
     let unseen = "Mois,Manag,Use,Manure\nM1,SF,U9,C4\n";
-    scratch.mva("apply m.json -").stdin(unseen).refuses(&["\"Use\"", "U9"]);
+    let applied = scratch.mva("apply m.json -").stdin(unseen).json();
+    assert!(applied["n"] == 1 && applied["warnings"].to_string().contains("Use: U9"));
 }
 
 #[test]

@@ -56,3 +56,17 @@ fn impossible_numbers_of_clusters_are_refused() {
     mva("kmeans iris.csv --clusters 151").refuses(&["from 1 to 150"]);
     mva("kmeans iris.csv --clusters 150").refuses(&["distinct", "149"]);
 }
+
+/// The widths are those of R's `cluster::silhouette` for the best partitions into 2 and 3.
+#[test]
+fn diagnostics_give_the_silhouettes_that_exist() {
+    let sweep = &mva("kmeans iris.csv --sweep 3 --diagnostics").json()["sweep"];
+    assert!(sweep[0]["silhouette"].is_null());
+    assert_close(
+        &json!([sweep[1]["silhouette"], sweep[2]["silhouette"]]),
+        &[0.6810462, 0.552819],
+        1e-6,
+    );
+    let one = mva("kmeans iris.csv --clusters 1 --diagnostics").json();
+    assert!(one["sizes"] == json!([150]) && one["warnings"].to_string().contains("silhouette"));
+}

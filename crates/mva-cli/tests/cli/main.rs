@@ -7,6 +7,7 @@ mod frame;
 mod hclust;
 mod helpers;
 mod kmeans;
+mod losses;
 mod manual;
 mod moments;
 mod page;

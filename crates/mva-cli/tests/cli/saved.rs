@@ -11,6 +11,7 @@ use crate::helpers::{Scratch, assert_close, mva, numbers, sample};
 #[rustfmt::skip]
 const MODELS: &[(&str, &str, &str, &str)] = &[
     ("ca-1.json", "ca --dimensions 2", "smoke.csv", "row_coordinates"),
+    ("ca-2.json", "ca --dimensions 2", "usarrests.csv", "row_coordinates"),
     ("mca-1.json", "mca --dimensions 2", "farms.csv", "row_coordinates"),
     ("kmeans-1.json", "kmeans --clusters 3 --standardize", "usarrests.csv", "labels"),
     ("pca-1.json", "pca --components 2", "usarrests.csv", "scores"),

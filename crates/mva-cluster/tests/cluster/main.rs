@@ -6,6 +6,7 @@ mod kmeans_naive;
 mod kmeans_reference;
 mod linkages;
 mod naive;
+mod ties;
 mod tree_reference;
 mod tree_refusals;
 mod tree_suite;
