@@ -3,9 +3,9 @@
 pub use mva_profile::Profile;
 
 use crate::Picture;
-use crate::chart::heading;
 use crate::chart::lines::Series;
-use crate::draw::style::Pen;
+use crate::chart::{heading, largest};
+use crate::draw::style::{Marker, Pen};
 use crate::draw::{Axis, Canvas, Panel, Range, WIDTH, text};
 
 /// With more intervals than this, they merge into a band for each class.
@@ -26,23 +26,31 @@ pub fn profiles(profile: &Profile) -> Picture {
 /// As [`profiles`], with a heading for the legend of classes and a title for the axis of times.
 pub fn titled_profiles(profile: &Profile, classes: Option<&str>, time: Option<&str>) -> Picture {
     let (times, means, margins) = (profile.times(), profile.means(), profile.margins());
-    let (g, p) = (means.nrows(), means.ncols());
+    let mut shown = largest(means.nrows(), Marker::DISTINCT, |class| profile.sizes()[class] as f64);
+    shown.sort_unstable();
+    let (g, p) = (shown.len(), means.ncols());
     let mut order: Vec<usize> = (0..p).collect();
     order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
-    let series = |class| Series::new(class, order.iter().map(|&j| [times[j], means[(class, j)]]));
-    let ends = |class, j| [-1.0, 1.0].map(|side| means[(class, j)] + side * margins[(class, j)]);
+    let mean = |class: usize, j: usize| means[(shown[class], j)];
+    let series = |class| Series::new(class, order.iter().map(|&j| [times[j], mean(class, j)]));
+    let ends =
+        |class, j| [-1.0, 1.0].map(|side| mean(class, j) + side * margins[(shown[class], j)]);
 
     let mut canvas = Canvas::new("profiles", "Mean profiles", WIDTH);
     if g > 1 {
         let name = |class: usize| {
             format!(
                 "{} (n = {})",
-                profile.classes().get(class),
-                text::count(profile.sizes()[class])
+                profile.classes().get(shown[class]),
+                text::count(profile.sizes()[shown[class]])
             )
         };
         let keys = (0..g).map(|class| (series(class).key(), name(class)));
         canvas.legend(heading(classes).into_iter().chain(keys));
+    }
+    if g < means.nrows() {
+        canvas
+            .note(format!("Of {} classes, the {g} largest are shown.", text::count(means.nrows())));
     }
     let has_bars = g * p <= MOST_BARS;
     let level = (1e6 * (1.0 - profile.alpha())).round() / 1e4;

@@ -1,13 +1,13 @@
 //! The settings of a profile analysis, and the ways to run one.
 
-use mva_core::faer::Mat;
 use mva_core::{Classes, Data, DataError, Names};
-use mva_linalg::{ClassMoments, Moments};
-use mva_stats::distribution::HotellingT2;
+use mva_linalg::{ClassMoments, Moments, check_memory};
 
-use crate::contrasts::{self, Combinations};
-use crate::hypotheses::Hypotheses;
-use crate::{Error, Profile, RepeatedMeasures, Wide, trends};
+use crate::analysis::{Analysis, check_room_for_moments, subjects_needed};
+use crate::{Error, Profile, Wide, times};
+
+/// The polynomials take degree² × p steps, and this many take a few seconds.
+const MOST_TREND_WORK: usize = 1 << 30;
 
 /// The settings of a [`Profile`].
 #[derive(Clone, Debug)]
@@ -15,16 +15,15 @@ use crate::{Error, Profile, RepeatedMeasures, Wide, trends};
 pub struct ProfileBuilder {
     alpha: f64,
     times: Option<Vec<f64>>,
+    order: Option<Vec<String>>,
     degree: Option<usize>,
 }
 
 impl Default for ProfileBuilder {
     fn default() -> Self {
-        Self { alpha: 0.05, times: None, degree: None }
+        Self { alpha: 0.05, times: None, order: None, degree: None }
     }
 }
-
-type Combine<'a> = &'a dyn Fn(&Combinations) -> Result<ClassMoments, DataError>;
 
 impl ProfileBuilder {
     /// The significance level of each test; the intervals have confidence 1 − `alpha`.
@@ -33,9 +32,16 @@ impl ProfileBuilder {
     }
 
     /// The time of each measurement, for the trends. By default the times are the variables' names
-    /// if those are different numbers, and otherwise equally spaced.
+    /// if those are numbers or dates, or the one number in which they differ, and otherwise they are
+    /// equally spaced.
     pub fn times(self, times: &[f64]) -> Self {
         Self { times: Some(times.to_vec()), ..self }
+    }
+
+    /// The names of all the measurements in the order of time, which is then that of the results and
+    /// of any [`times`](Self::times). For records, see [`Wide::from_long_in_order`].
+    pub fn order(self, names: impl Into<Names>) -> Self {
+        Self { order: Some(names.into().to_vec()), ..self }
     }
 
     /// The highest degree of trend. The default is 3, or as many as there are.
@@ -46,8 +52,13 @@ impl ProfileBuilder {
     /// Analyses one sample, with a row for each subject.
     pub fn fit<'a>(&self, data: impl Into<Data<'a>>) -> Result<Profile, Error> {
         let data = data.into();
-        check_size(data.n(), data.p(), 1)?;
-        self.of_sample(&Moments::new(&data)?, Some(&data))
+        self.run(data.variables(), data.n(), 1, &|analysis| {
+            if data.n() < subjects_needed(data.p(), 1) {
+                return analysis.on_rows(&data, &Classes::new(vec!["all"; data.n()]));
+            }
+            check_room_for_moments(data.p(), 1)?;
+            of_sample(analysis, &Moments::new(&data)?, Some(&data))
+        })
     }
 
     /// Compares the profiles of the classes.
@@ -57,115 +68,110 @@ impl ProfileBuilder {
         labels: impl Into<Classes>,
     ) -> Result<Profile, Error> {
         let (data, labels) = (data.into(), labels.into());
-        check_size(data.n(), data.p(), labels.names().len())?;
-        self.of_classes(&ClassMoments::new(&data, &labels)?, Some((&data, &labels)))
+        labels.check_rows(data.n())?;
+        let g = labels.names().len();
+        self.run(data.variables(), data.n(), g, &|analysis| {
+            check_classes(g)?;
+            if data.n() < subjects_needed(data.p(), g) {
+                return analysis.on_rows(&data, &labels);
+            }
+            check_room_for_moments(data.p(), g)?;
+            of_classes(analysis, &ClassMoments::new(&data, &labels)?, Some((&data, &labels)))
+        })
     }
 
     /// Analyses records that were gathered by subject, with their classes if they have any.
     pub fn fit_wide(&self, wide: &Wide) -> Result<Profile, Error> {
+        let has_own = self.times.is_some() || self.order.is_some();
+        let builder = if has_own { self.clone() } else { self.clone().times(wide.times()) };
         let mut profile = match wide.classes() {
-            Some(classes) => self.fit_classes(wide.data(), classes),
-            None => self.fit(wide.data()),
+            Some(classes) => builder.fit_classes(wide.data(), classes),
+            None => builder.fit(wide.data()),
         }?;
-        profile.warnings.extend(wide.warning());
+        profile.warnings.extend(wide.warnings());
         Ok(profile)
     }
 
     /// As [`fit`](Self::fit), from moments.
     pub fn fit_moments(&self, moments: &Moments) -> Result<Profile, Error> {
-        self.of_sample(moments, None)
+        self.run(moments.variables(), moments.n(), 1, &|analysis| {
+            check_room_for_moments(moments.p(), 1)?;
+            of_sample(analysis, moments, None)
+        })
     }
 
     /// As [`fit_classes`](Self::fit_classes), from moments.
     pub fn fit_class_moments(&self, moments: &ClassMoments) -> Result<Profile, Error> {
-        self.of_classes(moments, None)
-    }
-
-    fn of_sample(&self, moments: &Moments, rows: Option<&Data<'_>>) -> Result<Profile, Error> {
-        let one_class = |moments| ClassMoments::from_classes([("all", moments)]);
-        self.analyse(&one_class(moments.clone())?, &|c| {
-            one_class(moments.combine(c.weights.as_ref(), &c.names, rows)?)
+        let g = moments.classes().len();
+        self.run(moments.variables(), moments.n(), g, &|analysis| {
+            check_classes(g)?;
+            check_room_for_moments(moments.p(), g)?;
+            of_classes(analysis, moments, None)
         })
     }
 
-    fn of_classes(
+    /// Checks the settings against `n` subjects in `g` classes, and has them analysed.
+    fn run(
         &self,
-        moments: &ClassMoments,
-        rows: Option<(&Data<'_>, &Classes)>,
+        variables: &Names,
+        n: usize,
+        g: usize,
+        analyse: &dyn Fn(Analysis) -> Result<Profile, Error>,
     ) -> Result<Profile, Error> {
-        if let found @ 1 = moments.classes().len() {
-            return Err(mva_stats::Error::TooFewClasses { found }.into());
-        }
-        self.analyse(moments, &|c| moments.combine(c.weights.as_ref(), &c.names, rows))
-    }
+        let (alpha, p, needed) = (self.alpha, variables.len(), g.max(1) + 1);
+        (p > 0).ok_or(DataError::NoVariables)?;
+        (p > 1).ok_or(Error::OneMeasurement)?;
+        (n >= needed).ok_or(Error::TooFewSubjects { needed, found: n })?;
+        (alpha > 0.0 && alpha < 1.0).ok_or(Error::Alpha(alpha))?;
+        let (degree, most) = (self.degree.unwrap_or(3.min(p - 1)), (MOST_TREND_WORK / p).isqrt());
+        (degree < p).ok_or(Error::Degree { degree, p })?;
+        (degree <= most).ok_or(Error::TooManyTrends { most, p })?;
+        check_memory(2 * degree as u128 * (p + g * degree) as u128, "the trends")?;
 
-    fn analyse(&self, moments: &ClassMoments, combine: Combine<'_>) -> Result<Profile, Error> {
-        let (alpha, p, classes) = (self.alpha, moments.p(), moments.by_class());
-        check_size(moments.n(), p, classes.len())?;
-        if !(alpha > 0.0 && alpha < 1.0) {
-            return Err(Error::Alpha(alpha));
-        }
-        let degree = self.degree.unwrap_or(3.min(p - 1));
-        if degree >= p {
-            return Err(Error::Degree { degree, p });
-        }
-        let times = self.checked_times(moments.variables())?;
-        let differences = combine(&contrasts::differences(moments.variables()))?;
-        let combined = combine(&contrasts::sum_and_trends(&times, degree))?;
-        let (hypotheses, warnings) = Hypotheses::test(&differences, &combined.select(&[0]), alpha)?;
-        Ok(Profile {
-            variables: moments.variables().clone(),
-            classes: moments.classes().clone(),
-            sizes: moments.sizes(),
-            means: Mat::from_fn(classes.len(), p, |class, j| classes[class].means()[j]),
-            margins: margins(moments, alpha)?,
-            trends: trends::test(&combined.select(&Vec::from_iter(1..=degree)))?,
-            repeated_measures: RepeatedMeasures::new(&differences)?,
-            times,
-            alpha,
-            hypotheses,
-            warnings,
-        })
-    }
-
-    fn checked_times(&self, variables: &Names) -> Result<Vec<f64>, Error> {
-        let are_usable = |times: &Vec<f64>| {
-            let mut sorted = times.clone();
-            sorted.sort_by(f64::total_cmp);
-            sorted.iter().all(|time| time.is_finite()) && sorted.is_sorted_by(|a, b| a < b)
+        let analysis = |times| Analysis { variables: variables.clone(), times, degree, alpha };
+        let (names, given) = (variables.to_vec(), self.checked_times(p)?);
+        let Some(order) = &self.order else {
+            let times = match given {
+                Some(times) => Some(times),
+                None => times::of_names(&names)?.filter(|times| times::are_distinct(times)),
+            };
+            return analyse(analysis(times.unwrap_or_else(|| times::equally_spaced(p))));
         };
+        let (places, mut times) = (times::positions(&names, order)?, vec![0.0; p]);
+        let in_order = given.unwrap_or_else(|| times::in_given_order(order));
+        places.iter().zip(in_order).for_each(|(&j, time)| times[j] = time);
+        Ok(analyse(analysis(times))?.reordered(&places))
+    }
+
+    fn checked_times(&self, p: usize) -> Result<Option<Vec<f64>>, Error> {
         if let Some(times) = &self.times {
-            DataError::check_length("times", variables.len(), times.len())?;
-            return Some(times.clone()).filter(are_usable).ok_or(Error::Times);
+            DataError::check_length("times", p, times.len())?;
+            let are_finite = times.iter().all(|time| time.is_finite());
+            (are_finite && times::are_distinct(times)).ok_or(Error::Times)?;
         }
-        let named: Option<Vec<f64>> = variables.iter().map(|name| name.parse().ok()).collect();
-        let equally_spaced = || (1..=variables.len()).map(|j| j as f64).collect();
-        Ok(named.filter(are_usable).unwrap_or_else(equally_spaced))
+        Ok(self.times.clone())
     }
 }
 
-fn check_size(found: usize, p: usize, classes: usize) -> Result<(), Error> {
-    match p {
-        0 => return Err(DataError::NoVariables.into()),
-        1 => return Err(Error::OneMeasurement),
-        _ => {}
-    }
-    let needed = p - 1 + classes.max(1);
-    if found < needed { Err(Error::TooFewSubjects { p, needed, found }) } else { Ok(()) }
+fn check_classes(found: usize) -> Result<(), Error> {
+    Ok((found > 1).ok_or(mva_stats::Error::TooFewClasses { found })?)
 }
 
-/// Half the width of each mean's t interval. A class of one row borrows the pooled variance.
-fn margins(moments: &ClassMoments, alpha: f64) -> Result<Mat<f64>, Error> {
-    let classes = moments.by_class();
-    let mut margins = Mat::zeros(classes.len(), moments.p());
-    for (i, class) in classes.iter().enumerate() {
-        let sources = if class.n() > 1 { &classes[i..=i] } else { classes };
-        let df = sources.iter().map(|source| source.n() - 1).sum::<usize>() as f64;
-        let t_squared = HotellingT2::new(1, df)?.upper_quantile(alpha)?;
-        for j in 0..moments.p() {
-            let squares: f64 = sources.iter().map(|source| source.scatter()[(j, j)]).sum();
-            margins[(i, j)] = (t_squared / class.n() as f64).sqrt() * (squares / df).sqrt();
-        }
-    }
-    Ok(margins)
+fn of_sample(
+    analysis: Analysis,
+    moments: &Moments,
+    rows: Option<&Data<'_>>,
+) -> Result<Profile, Error> {
+    let one_class = |moments| ClassMoments::from_classes([("all", moments)]);
+    analysis.on_moments(&one_class(moments.clone())?, &|c| {
+        one_class(moments.combine(c.weights.as_ref(), &c.names, rows)?)
+    })
+}
+
+fn of_classes(
+    analysis: Analysis,
+    moments: &ClassMoments,
+    rows: Option<(&Data<'_>, &Classes)>,
+) -> Result<Profile, Error> {
+    analysis.on_moments(moments, &|c| moments.combine(c.weights.as_ref(), &c.names, rows))
 }

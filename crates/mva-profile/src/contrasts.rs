@@ -12,11 +12,15 @@ pub(crate) struct Combinations {
 /// The p − 1 successive differences.
 pub(crate) fn differences(variables: &Names) -> Combinations {
     let p = variables.len();
-    let name = |j| format!("{} - {}", variables.get(j), variables.get(j - 1));
     Combinations {
         weights: Mat::from_fn(p - 1, p, |i, j| f64::from(j == i + 1) - f64::from(j == i)),
-        names: (1..p).map(name).collect(),
+        names: (1..p).map(|j| difference_name(variables, j)).collect(),
     }
+}
+
+/// The name of measurement `j` less the one before it.
+pub(crate) fn difference_name(variables: &Names, j: usize) -> String {
+    format!("{} - {}", variables.get(j), variables.get(j - 1))
 }
 
 /// The sum, then the polynomial trends.

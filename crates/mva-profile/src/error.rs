@@ -19,23 +19,21 @@ pub enum Error {
     /// There is no profile to speak of.
     #[error("a profile needs at least two measurements of each subject, and there is one")]
     OneMeasurement,
-    /// The subjects are too few to estimate the covariances of the differences.
+    /// No class has two subjects, so nothing is known of the variation between subjects.
     #[error(
-        "too few observations: {p} measurements need at least {needed} complete rows, one for \
-         each subject, and there are {found}"
+        "too few observations: at least {needed} complete rows are needed, one for each subject, \
+         and there are {found}"
     )]
     TooFewSubjects {
-        /// The number of measurements.
-        p: usize,
         /// The least number of subjects.
         needed: usize,
         /// The number given.
         found: usize,
     },
-    /// A change between two measurements has no variance to be tested against.
+    /// No change between two measurements has any variance to be tested against.
     #[error(
-        "the difference \"{difference}\" is the same for all subjects (of a class), and a \
-         constant cannot be tested; leave out one of its two measurements"
+        "the difference \"{difference}\" is the same for all subjects (of a class), as is every \
+         other, and constants cannot be tested"
     )]
     ConstantDifference {
         /// The later measurement less the earlier.
@@ -47,6 +45,46 @@ pub enum Error {
     /// The times cannot carry polynomials.
     #[error("the times must be finite, and all different")]
     Times,
+    /// Neither the names of the times nor the order of the records tells the order of the times.
+    #[error(
+        "the order of the times is not clear: {} \"{first}\" before \"{second}\"{}",
+        subject.as_ref().map_or("the records have".into(), |name| format!("subject \"{name}\" has")),
+        if subject.is_some() { ", and another after it" } else { "" }
+    )]
+    UnknownOrder {
+        /// A subject that differs from another; `None` if all agree, against the numbers in the names.
+        subject: Option<String>,
+        /// The time that comes first there.
+        first: String,
+        /// The time that follows.
+        second: String,
+    },
+    /// The times are dates that can be read with the day first or with the month first.
+    #[error("the dates {} may have the day or the month first", quoted_list(names))]
+    AmbiguousDates {
+        /// The dates.
+        names: Vec<String>,
+    },
+    /// The order that was given is not one of the times.
+    #[error(
+        "the order {} must name each of the times once: {}",
+        quoted_list(given),
+        quoted_list(times)
+    )]
+    Order {
+        /// The names given.
+        given: Vec<String>,
+        /// The names of the times.
+        times: Vec<String>,
+    },
+    /// The polynomials would take minutes to compute.
+    #[error("trends of {p} measurements are limited to degree {most}")]
+    TooManyTrends {
+        /// The highest degree allowed.
+        most: usize,
+        /// The number of measurements.
+        p: usize,
+    },
     /// More trends were asked for than there are.
     #[error("{p} measurements have trends up to degree {}, not {degree}", p - 1)]
     Degree {
@@ -100,13 +138,23 @@ impl From<StatsError> for Error {
 pub enum Warning {
     /// A doubt about the input.
     Data(DataWarning),
-    /// All rows have the same sum, as ranks and shares do.
+    /// All rows of a class have the same sum, as ranks and shares do.
     ConstantSums,
     /// Some subjects lack a time, and were left out.
     IncompleteSubjects {
         /// Their names.
         subjects: Vec<String>,
     },
+    /// The subjects are too few for T² and Λ, so corrected F tests stand in for them.
+    FewSubjects {
+        /// The number that T² and Λ need.
+        needed: usize,
+    },
+    /// Some change is the same for all subjects and not zero, as from a floor to a ceiling. T² and Λ
+    /// would be extreme for that alone, so corrected F tests stand in for them.
+    ConstantChange,
+    /// The times were taken in the order of the records, which is alphabetical.
+    AlphabeticalTimes,
 }
 
 impl fmt::Display for Warning {
@@ -114,7 +162,21 @@ impl fmt::Display for Warning {
         match self {
             Self::Data(warning) => warning.fmt(f),
             Self::ConstantSums => f.write_str(
-                "all rows have the same sum, so parallel profiles coincide, and that is not tested",
+                "all rows (of a class) have the same sum, so whether the profiles coincide is not tested",
+            ),
+            Self::FewSubjects { needed } => write!(
+                f,
+                "T2, Wilks' lambda and Mauchly's test need {needed} subjects for so many \
+                 measurements; the hypotheses are tested by the corrected univariate F instead"
+            ),
+            Self::ConstantChange => f.write_str(
+                "some difference between the measurements is the same for all subjects (of a \
+                 class), as from a floor to a ceiling, which leaves no T2, Wilks' lambda or \
+                 Mauchly's test; the hypotheses are tested by the corrected univariate F instead",
+            ),
+            Self::AlphabeticalTimes => f.write_str(
+                "the times are in alphabetical order, as the records have them; if that is not \
+                 their order, the trends are wrong until it is given",
             ),
             Self::IncompleteSubjects { subjects } => write!(
                 f,

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use mva_core::DataError;
 use mva_linalg::{ClassMoments, Whitening};
 use mva_stats::distribution::{FisherF, Wilks};
 use mva_stats::{FTest, Hotelling, Manova, T2Test, manova_from_moments};
 
-use crate::{Error, Warning};
+use crate::{CorrectedTest, Error, RepeatedMeasures, StatsError};
 
 /// What the statistic of a [`ProfileTest`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +20,9 @@ pub enum Statistic {
     Wilks,
     /// F, which rejects above its critical value.
     F,
+    /// The univariate F, with Huynh and Feldt's ε in its degrees of freedom. It stands in where T² or
+    /// Λ cannot be computed, and its critical value and p-value are approximate.
+    CorrectedF,
 }
 
 /// The test of one hypothesis about the profiles.
@@ -32,13 +34,13 @@ pub struct ProfileTest {
     pub kind: Statistic,
     /// Its value.
     pub statistic: f64,
-    /// Its exact critical value.
+    /// Its critical value, which is exact except for a corrected F.
     pub critical_value: f64,
     /// The equivalent F; for Λ, Rao's approximation.
     pub f: f64,
     /// The degrees of freedom of F.
     pub df: [f64; 2],
-    /// The exact p-value.
+    /// The p-value, which is exact in the same way.
     pub p_value: f64,
     /// Whether no hypothesis that this test takes for granted was rejected.
     pub applicable: bool,
@@ -58,6 +60,11 @@ impl ProfileTest {
         Ok(Self::new(Statistic::T2, test.statistic, critical_value, test.f_test(), alpha))
     }
 
+    fn of_f(kind: Statistic, test: FTest, alpha: f64) -> Result<Self, Error> {
+        let critical_value = FisherF::new(test.df[0], test.df[1])?.upper_quantile(alpha)?;
+        Ok(Self::new(kind, test.f, critical_value, test, alpha))
+    }
+
     fn given(self, applicable: bool) -> Self {
         Self { applicable, ..self }
     }
@@ -72,57 +79,93 @@ pub(crate) struct Hypotheses {
     pub(crate) flat_given_parallel: Option<ProfileTest>,
 }
 
-impl Hypotheses {
-    /// Tests the moments of the successive `differences` and of the row `sums`.
-    pub(crate) fn test(
-        differences: &ClassMoments,
-        sums: &ClassMoments,
-        alpha: f64,
-    ) -> Result<(Self, Vec<Warning>), Error> {
-        let pooled = Whitening::new(differences.within().as_ref())?;
-        let mut warnings =
-            Vec::from_iter(pooled.collinearity(differences.variables()).map(Warning::Data));
-        let varying = varying(differences)?;
-        let flat = Hotelling::builder().fit_moments(&varying.total())?.test;
-        let flat = ProfileTest::of_t2(flat, alpha)?;
-        let total = differences.total_columns();
-        let df = (total.n() - differences.classes().len()) as f64;
-        if differences.classes().len() == 1 {
-            let one = Self { parallel: None, coincident: None, flat, flat_given_parallel: None };
-            return Ok((one, warnings));
-        }
+/// The tests of the profiles' shape, before their assumptions are looked at.
+pub(crate) struct Shape {
+    flat: ProfileTest,
+    /// With classes: parallel, and flat given that.
+    of_classes: Option<[ProfileTest; 2]>,
+}
 
-        let parallel = parallel(&manova_from_moments(&varying)?, alpha)?;
-        let coincident = coincident(sums, alpha)?.map(|test| test.given(!parallel.rejected));
-        warnings.extend(coincident.is_none().then_some(Warning::ConstantSums));
-        let are_one = !parallel.rejected && !coincident.is_some_and(|test| test.rejected);
-        let t2 = total.n() as f64 * df * pooled.squared_distance(total.means());
-        let given_parallel = ProfileTest::of_t2(T2Test::new(t2, pooled.rank(), df)?, alpha)?;
-        let hypotheses = Self {
-            parallel: Some(parallel),
-            coincident,
-            flat: flat.given(are_one),
-            flat_given_parallel: Some(given_parallel.given(!parallel.rejected)),
+impl Shape {
+    /// T² and Λ from the moments of the successive `differences`, whose sums of squares and products
+    /// `within` whitens. `None` if some combination of them is constant, and not zero.
+    pub(crate) fn multivariate(
+        differences: &ClassMoments,
+        within: &Whitening,
+        alpha: f64,
+    ) -> Result<Option<Self>, Error> {
+        let Some(varying) = varying(differences) else { return Ok(None) };
+        let Some(flat) = if_finite(Hotelling::builder().fit_moments(&varying.total()))? else {
+            return Ok(None);
         };
-        Ok((hypotheses, warnings))
+        let flat = ProfileTest::of_t2(flat.test, alpha)?;
+        if differences.classes().len() == 1 {
+            return Ok(Some(Self { flat, of_classes: None }));
+        }
+        let Some(manova) = if_finite(manova_from_moments(&varying))? else { return Ok(None) };
+        let (total, df) = (differences.total_columns(), manova.error_df as f64);
+        let t2 = total.n() as f64 * df * within.squared_distance(total.means());
+        let given_parallel = ProfileTest::of_t2(T2Test::new(t2, within.rank(), df)?, alpha)?;
+        Ok(Some(Self { flat, of_classes: Some([parallel(&manova, alpha)?, given_parallel]) }))
+    }
+
+    /// The same hypotheses by the corrected univariate tests, as Greenhouse and Geisser (1959)
+    /// proposed: from those `within` the classes, and those of all subjects as `one_sample`.
+    pub(crate) fn univariate(
+        within: &RepeatedMeasures,
+        one_sample: &RepeatedMeasures,
+        alpha: f64,
+    ) -> Result<Self, Error> {
+        let corrected = |own: CorrectedTest, among: &RepeatedMeasures| {
+            let df = own.test.df.map(|df| df * among.huynh_feldt);
+            let test = FTest { f: own.test.f, df, p_value: own.huynh_feldt_p_value };
+            ProfileTest::of_f(Statistic::CorrectedF, test, alpha)
+        };
+        let of_classes = match within.interaction {
+            Some(parallel) => Some([corrected(parallel, within)?, corrected(within.time, within)?]),
+            None => None,
+        };
+        Ok(Self { flat: corrected(one_sample.time, one_sample)?, of_classes })
     }
 }
 
-/// Leaves out the differences of equal measurements, and refuses any other that is constant.
-fn varying(differences: &ClassMoments) -> Result<Cow<'_, ClassMoments>, Error> {
+impl Hypotheses {
+    /// `level` is the test that the classes have the same row sums, if those vary.
+    pub(crate) fn new(shape: Shape, level: Option<FTest>, alpha: f64) -> Result<Self, Error> {
+        let Shape { flat, of_classes } = shape;
+        let Some([parallel, given_parallel]) = of_classes else {
+            return Ok(Self { parallel: None, coincident: None, flat, flat_given_parallel: None });
+        };
+        let coincident =
+            level.map(|test| ProfileTest::of_f(Statistic::F, test, alpha)).transpose()?;
+        let are_one = !parallel.rejected && !coincident.is_some_and(|test| test.rejected);
+        Ok(Self {
+            parallel: Some(parallel),
+            coincident: coincident.map(|test| test.given(!parallel.rejected)),
+            flat: flat.given(are_one),
+            flat_given_parallel: Some(given_parallel.given(!parallel.rejected)),
+        })
+    }
+}
+
+/// `None` for a test whose statistic would be infinite.
+fn if_finite<T>(test: Result<T, StatsError>) -> Result<Option<T>, Error> {
+    match test {
+        Err(StatsError::EffectWithoutError { .. }) => Ok(None),
+        test => Ok(Some(test?)),
+    }
+}
+
+/// Leaves out the differences of equal measurements. `None` if any other is constant.
+fn varying(differences: &ClassMoments) -> Option<Cow<'_, ClassMoments>> {
     let classes = differences.by_class();
     let (constant, varying): (Vec<_>, Vec<_>) = (0..differences.p())
         .partition(|&j| classes.iter().all(|class| class.columns().is_constant(j)));
-    let is_faulty =
-        |&&j: &&usize| varying.is_empty() || classes.iter().any(|class| class.means()[j] != 0.0);
-    match constant.iter().find(is_faulty) {
-        Some(&j) => {
-            let difference = differences.variables().get(j).into_owned();
-            Err(Error::ConstantDifference { difference })
-        }
-        None if constant.is_empty() => Ok(Cow::Borrowed(differences)),
-        None => Ok(Cow::Owned(differences.select(&varying))),
+    if constant.is_empty() {
+        return Some(Cow::Borrowed(differences));
     }
+    let are_zero = constant.iter().all(|&j| classes.iter().all(|class| class.means()[j] == 0.0));
+    are_zero.then(|| Cow::Owned(differences.select(&varying)))
 }
 
 fn parallel(manova: &Manova, alpha: f64) -> Result<ProfileTest, Error> {
@@ -136,14 +179,4 @@ fn parallel(manova: &Manova, alpha: f64) -> Result<ProfileTest, Error> {
     let critical_value = Wilks::new(manova.rank, manova.hypothesis_df, df)?.quantile(alpha)?;
     let test = FTest { f: wilks.f, df: wilks.df, p_value: wilks.p_value };
     Ok(ProfileTest::new(Statistic::Wilks, wilks.statistic, critical_value, test, alpha))
-}
-
-/// `None` if all rows have the same sum.
-fn coincident(sums: &ClassMoments, alpha: f64) -> Result<Option<ProfileTest>, Error> {
-    let test = match manova_from_moments(sums) {
-        Err(mva_stats::Error::Data(DataError::Constant { .. })) => return Ok(None),
-        manova => manova?.univariate[0].test,
-    };
-    let critical_value = FisherF::new(test.df[0], test.df[1])?.upper_quantile(alpha)?;
-    Ok(Some(ProfileTest::new(Statistic::F, test.f, critical_value, test, alpha)))
 }

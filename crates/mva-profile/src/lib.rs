@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+mod analysis;
 mod builder;
+mod columns;
 mod contrasts;
 mod error;
 mod hypotheses;
@@ -8,7 +10,9 @@ mod model;
 mod repeated;
 #[cfg(feature = "serde")]
 mod saved;
+mod squares;
 mod summary;
+mod times;
 mod trends;
 mod wide;
 

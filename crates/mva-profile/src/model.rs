@@ -30,6 +30,18 @@ impl Profile {
         ProfileBuilder::default()
     }
 
+    /// The same with the measurements at `places`, in that order. No test depends on it.
+    pub(crate) fn reordered(self, places: &[usize]) -> Self {
+        let columns = |a: &Mat<f64>| Mat::from_fn(a.nrows(), a.ncols(), |i, j| a[(i, places[j])]);
+        Self {
+            variables: self.variables.select(places),
+            times: places.iter().map(|&j| self.times[j]).collect(),
+            means: columns(&self.means),
+            margins: columns(&self.margins),
+            ..self
+        }
+    }
+
     /// The number of subjects.
     pub fn n(&self) -> usize {
         self.sizes.iter().sum()
@@ -72,6 +84,9 @@ impl Profile {
     }
 
     /// With classes: do their profiles have the same shape? T² for two classes, Λ for more.
+    ///
+    /// Where those cannot be computed, this and the tests of flatness are a
+    /// [`CorrectedF`](crate::Statistic::CorrectedF), and a warning says why.
     pub fn parallel(&self) -> Option<&ProfileTest> {
         self.hypotheses.parallel.as_ref()
     }

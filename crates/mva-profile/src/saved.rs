@@ -6,7 +6,9 @@ use mva_core::{Names, saved_form};
 use serde::{Deserialize, Serialize};
 
 use crate::hypotheses::Hypotheses;
-use crate::{Profile, RepeatedMeasures, Trend, Warning};
+use crate::{
+    ChiSquaredTest, CorrectedTest, FTest, Mauchly, Profile, RepeatedMeasures, Trend, Warning,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Profile")]
@@ -41,5 +43,55 @@ impl Saved for Profile {
         let n = self.sizes.iter().try_fold(0usize, |sum, &size| sum.checked_add(size));
         require(self.sizes.len() == g && n.is_some(), "each class needs a size")?;
         require(self.alpha > 0.0 && self.alpha < 1.0, "\"alpha\" should lie between 0 and 1")
+    }
+}
+
+/// A [`CorrectedTest`] with the fields of its F test among its own. Binary formats cannot read
+/// serde's `flatten`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FlatCorrectedTest {
+    f: f64,
+    df: [f64; 2],
+    p_value: f64,
+    greenhouse_geisser_p_value: f64,
+    huynh_feldt_p_value: f64,
+}
+
+impl From<CorrectedTest> for FlatCorrectedTest {
+    fn from(own: CorrectedTest) -> Self {
+        let CorrectedTest { test, greenhouse_geisser_p_value, huynh_feldt_p_value } = own;
+        let FTest { f, df, p_value } = test;
+        Self { f, df, p_value, greenhouse_geisser_p_value, huynh_feldt_p_value }
+    }
+}
+
+impl From<FlatCorrectedTest> for CorrectedTest {
+    fn from(flat: FlatCorrectedTest) -> Self {
+        Self {
+            test: FTest { f: flat.f, df: flat.df, p_value: flat.p_value },
+            greenhouse_geisser_p_value: flat.greenhouse_geisser_p_value,
+            huynh_feldt_p_value: flat.huynh_feldt_p_value,
+        }
+    }
+}
+
+/// The same for [`Mauchly`].
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FlatMauchly {
+    w: f64,
+    statistic: f64,
+    df: [f64; 1],
+    p_value: f64,
+}
+
+impl From<Mauchly> for FlatMauchly {
+    fn from(Mauchly { w, test }: Mauchly) -> Self {
+        Self { w, statistic: test.statistic, df: test.df, p_value: test.p_value }
+    }
+}
+
+impl From<FlatMauchly> for Mauchly {
+    fn from(FlatMauchly { w, statistic, df, p_value }: FlatMauchly) -> Self {
+        Self { w, test: ChiSquaredTest { statistic, df, p_value } }
     }
 }

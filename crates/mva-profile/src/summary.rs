@@ -36,6 +36,7 @@ impl Profile {
             Statistic::T2 => "T2",
             Statistic::Wilks => "Wilks",
             Statistic::F => "F",
+            Statistic::CorrectedF => "H-F F",
         };
         let verdict = |test: &&ProfileTest| match (test.applicable, test.rejected) {
             (false, _) => "not applicable",
@@ -49,12 +50,10 @@ impl Profile {
             .column("Critical", Format::Number, tests.iter().map(|test| test.critical_value));
         let table = FTest::columns(table, &Vec::from_iter(tests.iter().map(as_f)))
             .text("", tests.iter().map(verdict));
-        match tests.iter().all(|test| test.applicable) {
-            true => table,
-            false => {
-                table.note("A test is not applicable once a hypothesis it assumes is rejected.")
-            }
+        if tests.iter().all(|test| test.applicable) {
+            return table;
         }
+        table.note("A test is not applicable once a hypothesis it assumes is rejected.")
     }
 
     fn mean_table(&self) -> Table {

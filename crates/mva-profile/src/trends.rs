@@ -24,24 +24,29 @@ pub struct Trend {
     pub interaction: Option<FTest>,
 }
 
-/// Tests each variable of `contrasts`, which are in order of degree.
-pub(crate) fn test(contrasts: &ClassMoments) -> Result<Vec<Trend>, Error> {
-    let (n, q) = (contrasts.n() as f64, contrasts.classes().len() as f64 - 1.0);
-    let (within, between, df) = (contrasts.within(), contrasts.between(), n - q - 1.0);
-    let trend = |(j, &estimate): (usize, &f64)| {
-        let variance = within[(j, j)] / df;
+/// Analyses the variance of each of the `combinations`, of which the first has degree 0 and so on.
+/// One whose standard deviation is at most its `noise` is taken as constant.
+pub(crate) fn test(
+    combinations: &ClassMoments,
+    noise: impl Fn(usize) -> f64,
+) -> Result<Vec<Trend>, Error> {
+    let (n, q) = (combinations.n() as f64, combinations.classes().len() as f64 - 1.0);
+    let (within, between, df) = (combinations.within(), combinations.between(), n - q - 1.0);
+    let trend = |(degree, &estimate): (usize, &f64)| {
+        let variance = within[(degree, degree)] / df;
+        let variance = if variance.sqrt() > noise(degree) { variance } else { 0.0 };
         let test = |squares: f64, q: f64| {
             (variance > 0.0 && q > 0.0)
                 .then(|| FTest::new(squares / q / variance, q, df))
                 .transpose()
         };
         Ok(Trend {
-            degree: j + 1,
+            degree,
             estimate,
             standard_error: (variance / n).sqrt(),
             test: test(n * estimate * estimate, 1.0)?,
-            interaction: test(between[(j, j)], q)?,
+            interaction: test(between[(degree, degree)], q)?,
         })
     };
-    contrasts.total_columns().means().iter().enumerate().map(trend).collect()
+    combinations.total_columns().means().iter().enumerate().map(trend).collect()
 }

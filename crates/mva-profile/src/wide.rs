@@ -3,15 +3,17 @@
 use mva_core::faer::Mat;
 use mva_core::{Classes, Data, DataError, Names};
 
+use crate::columns::Columns;
 use crate::{Error, Warning};
 
 /// Records gathered into a row for each subject and a column for each time.
 ///
-/// Times that are all numbers are sorted; others keep the order in which they first appear. A
-/// subject that lacks a time is left out.
+/// Times are sorted if they are numbers or dates, or differ only in a number. Others take the order
+/// in which every subject has its records, and are refused if there is none. A subject that lacks a
+/// time is left out.
 ///
 /// ```
-/// let (subjects, times) = (["a", "a", "b", "b", "c"], ["pre", "post", "post", "pre", "pre"]);
+/// let (subjects, times) = (["a", "a", "b", "b", "c"], ["pre", "post", "pre", "post", "pre"]);
 /// let values = [[1.0], [2.0], [5.0], [3.0], [4.0]];
 /// let wide = mva_profile::Wide::from_long(&subjects, &times, &values, None)?;
 /// assert_eq!(wide.data().variables().to_vec(), ["pre", "post"]);
@@ -21,10 +23,13 @@ use crate::{Error, Warning};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wide {
     values: Mat<f64>,
-    times: Names,
+    variables: Names,
+    times: Vec<f64>,
     subjects: Names,
     classes: Option<Classes>,
     incomplete: Vec<String>,
+    /// A doubt about the order of the times.
+    doubt: Option<Warning>,
 }
 
 impl Wide {
@@ -35,7 +40,18 @@ impl Wide {
         values: impl Into<Data<'a>>,
         classes: Option<&Classes>,
     ) -> Result<Self, Error> {
-        Self::gather(&subjects.into(), &times.into(), &values.into(), classes)
+        Self::gather(&subjects.into(), &times.into(), &values.into(), classes, None)
+    }
+
+    /// The same, given the names of all the times in their `order`.
+    pub fn from_long_in_order<'a>(
+        subjects: impl Into<Classes>,
+        times: impl Into<Classes>,
+        values: impl Into<Data<'a>>,
+        classes: Option<&Classes>,
+        order: impl Into<Names>,
+    ) -> Result<Self, Error> {
+        Self::gather(&subjects.into(), &times.into(), &values.into(), classes, Some(order.into()))
     }
 
     fn gather(
@@ -43,14 +59,18 @@ impl Wide {
         times: &Classes,
         records: &Data<'_>,
         classes: Option<&Classes>,
+        order: Option<Names>,
     ) -> Result<Self, Error> {
         DataError::check_length("column of values", 1, records.p())?;
         records.check_size(1)?;
         [subjects, times].into_iter().chain(classes).try_for_each(|c| c.check_rows(records.n()))?;
         records.check_finite()?;
         let own_classes = classes.map(|classes| class_of_each(subjects, classes)).transpose()?;
-        let (names, columns) = columns(times);
-        let (sizes, p) = (subjects.sizes(), names.len());
+        let (columns, verdict) = match order {
+            Some(order) => (Columns::given(times, order.to_vec())?, Ok(None)),
+            None => Columns::inferred(subjects, times)?,
+        };
+        let (sizes, p) = (subjects.sizes(), columns.names.len());
         let (complete, incomplete): (Vec<_>, Vec<_>) =
             (0..sizes.len()).partition(|&s| sizes[s] >= p);
         if complete.is_empty() {
@@ -62,7 +82,7 @@ impl Wide {
         let mut values = Mat::full(complete.len(), p, f64::NAN);
         for (record, (&subject, &time)) in subjects.codes().iter().zip(times.codes()).enumerate() {
             let Some(row) = rows[subject as usize] else { continue };
-            let cell = &mut values[(row, columns[time as usize])];
+            let cell = &mut values[(row, columns.of_time[time as usize])];
             if !std::mem::replace(cell, records.values()[(record, 0)]).is_nan() {
                 return Err(Error::RepeatedRecord {
                     subject: subjects.names().get(subject as usize).into_owned(),
@@ -79,7 +99,9 @@ impl Wide {
         });
         Ok(Self {
             values,
-            times: names.into(),
+            variables: columns.names.into(),
+            times: columns.times,
+            doubt: verdict?,
             subjects: subjects.names().select(&complete),
             classes: classes.transpose()?,
             incomplete: subjects.names().select(&incomplete).to_vec(),
@@ -88,9 +110,14 @@ impl Wide {
 
     /// The table, with the times as its variables and the subjects as its row labels.
     pub fn data(&self) -> Data<'_> {
-        let named = Data::from(&self.values).with_variables(&self.times);
+        let named = Data::from(&self.values).with_variables(&self.variables);
         let labelled = named.and_then(|data| data.with_labels(&self.subjects));
         labelled.expect("the table was made with a name for each row and column")
+    }
+
+    /// The time of each column: what its name tells, or else 1, 2, …
+    pub fn times(&self) -> &[f64] {
+        &self.times
     }
 
     /// The class of each row, if the records had classes.
@@ -103,32 +130,10 @@ impl Wide {
         &self.incomplete
     }
 
-    pub(crate) fn warning(&self) -> Option<Warning> {
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = Warning> {
         let warning = || Warning::IncompleteSubjects { subjects: self.incomplete.clone() };
-        (!self.incomplete.is_empty()).then(warning)
+        (!self.incomplete.is_empty()).then(warning).into_iter().chain(self.doubt.clone())
     }
-}
-
-/// The names of the columns, and the column of each time. `1` and `1.0` share one.
-fn columns(times: &Classes) -> (Vec<String>, Vec<usize>) {
-    let given = times.names().to_vec();
-    let number = |name: &String| name.parse::<f64>().ok().filter(|time| time.is_finite());
-    let (mut names, mut columns) = (Vec::new(), vec![usize::MAX; given.len()]);
-    if let Some(numbers) = given.iter().map(number).collect::<Option<Vec<f64>>>() {
-        // Classes that are numbers come sorted.
-        for (time, name) in given.into_iter().enumerate() {
-            names.extend((time == 0 || numbers[time] != numbers[time - 1]).then_some(name));
-            columns[time] = names.len() - 1;
-        }
-        return (names, columns);
-    }
-    for time in times.codes().iter().map(|&time| time as usize) {
-        if columns[time] == usize::MAX {
-            columns[time] = names.len();
-            names.push(given[time].clone());
-        }
-    }
-    (names, columns)
 }
 
 fn class_of_each(subjects: &Classes, classes: &Classes) -> Result<Vec<u32>, Error> {

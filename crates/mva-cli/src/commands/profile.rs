@@ -1,7 +1,7 @@
 //! `mva profile`
 
-use anyhow::{Result, bail};
-use mva::profile::{Profile, ProfileBuilder, Wide};
+use anyhow::{Result, anyhow, bail};
+use mva::profile::{Error, Profile, ProfileBuilder, Wide};
 
 use super::test::loadable;
 use crate::failure::usage;
@@ -19,7 +19,7 @@ use crate::values::level;
 pub(crate) struct Args {
     /// For a long table, with a row for each measurement: the column of subjects
     #[arg(long, value_name = "COL", requires_all = ["time", "value"])]
-    #[arg(conflicts_with_all = ["columns", "exclude"])]
+    #[arg(conflicts_with_all = ["columns", "exclude", "label"])]
     subject: Option<String>,
     /// For a long table: the column of times or conditions
     #[arg(long, value_name = "COL", requires = "subject")]
@@ -27,9 +27,10 @@ pub(crate) struct Args {
     /// For a long table: the column of measurements
     #[arg(long, value_name = "COL", requires = "subject")]
     value: Option<String>,
-    /// Time of each measurement, for the trends [default: their names if numbers, or else 1,2,…]
-    #[arg(long, value_name = "0,1,3", value_delimiter = ',', allow_hyphen_values = true)]
-    times: Vec<f64>,
+    /// The times, for the trends: numbers, as 0,1,3; their names in order, as pre,mid,post; or both,
+    /// as pre=0,mid=1,post=3 [default: the numbers or dates in the names, or else 1,2,…]
+    #[arg(long, value_name = "0,1,3|A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
+    times: Vec<String>,
     /// Highest degree of polynomial trend [default: 3, or as many as there are]
     #[arg(long, value_name = "K")]
     degree: Option<usize>,
@@ -40,11 +41,56 @@ pub(crate) struct Args {
     common: Common<{ GROUP | MOMENTS }>,
 }
 
+/// What `--times` gives.
+#[derive(Default)]
+struct Times {
+    order: Option<Vec<String>>,
+    values: Option<Vec<f64>>,
+}
+
+impl Times {
+    fn new(items: &[String]) -> Self {
+        if items.is_empty() {
+            return Self::default();
+        }
+        let number = |text: &str| text.trim().parse::<f64>().ok();
+        if let Some(values) = items.iter().map(|item| number(item)).collect() {
+            return Self { order: None, values: Some(values) };
+        }
+        let pair = |item: &String| {
+            let (name, time) = item.rsplit_once('=')?;
+            Some((name.trim().to_owned(), number(time)?))
+        };
+        if let Some((order, values)) = items.iter().map(pair).collect() {
+            return Self { order: Some(order), values: Some(values) };
+        }
+        Self { order: Some(items.iter().map(|name| name.trim().into()).collect()), values: None }
+    }
+}
+
 pub(crate) fn run(args: Args) -> Result<()> {
-    let builder = Profile::builder().alpha(args.alpha);
-    let mut builder = args.degree.into_iter().fold(builder, ProfileBuilder::degree);
-    if !args.times.is_empty() {
-        builder = builder.times(&args.times);
+    if args.common.options().seed != mva::DEFAULT_SEED {
+        return Err(usage("--seed has no effect here: a profile analysis makes no random choice"));
+    }
+    analyse(&args).map_err(|error| match error.downcast_ref() {
+        Some(Error::UnknownOrder { .. }) => anyhow!("{error}; name them in order with --times"),
+        Some(Error::AmbiguousDates { .. }) => {
+            anyhow!("{error}; write them as 2024-01-31, or give --times DATE=0,DATE=7,…")
+        }
+        _ => error,
+    })
+}
+
+fn analyse(args: &Args) -> Result<()> {
+    let (mut builder, times) = (Profile::builder().alpha(args.alpha), Times::new(&args.times));
+    if let Some(degree) = args.degree {
+        builder = builder.degree(degree);
+    }
+    if let Some(order) = &times.order {
+        builder = builder.order(order);
+    }
+    if let Some(values) = &times.values {
+        builder = builder.times(values);
     }
     let (Some(subject), Some(time), Some(value)) = (&args.subject, &args.time, &args.value) else {
         let input = args.common.open()?;
@@ -55,8 +101,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let input = args.common.open_with(Pick::named([value]), Pick::named([subject, time]))?;
     let rows = input.rows()?;
-    let [subjects, times] = [0, 1].map(|place| &rows.categories()[place]);
-    let wide = Wide::from_long(subjects, times, rows.data(), rows.group())?;
+    let [subjects, when] = [0, 1].map(|place| &rows.categories()[place]);
+    let wide = match &times.order {
+        Some(order) => Wide::from_long_in_order(subjects, when, rows.data(), rows.group(), order),
+        None => Wide::from_long(subjects, when, rows.data(), rows.group()),
+    }?;
     if let ([subject, ..], Missing::Error) = (wide.incomplete(), input.options().missing) {
         bail!("subject \"{subject}\" lacks some time; --missing drop leaves such subjects out");
     }

@@ -44,3 +44,25 @@ fn incomplete_subjects_are_left_out_or_refused() {
     mva("profile chickweight.csv --subject Diet --time Time --value weight")
         .refuses(&["second value"]);
 }
+
+#[test]
+fn times_may_be_names_in_order() {
+    let scratch = Scratch::new();
+    scratch.write("long.csv", "s,t,y\n1,post,9\n1,pre,1\n1,mid,4\n2,pre,2\n2,mid,3\n2,post,7\n3,mid,5\n3,pre,1\n3,post,6\n");
+    scratch.write("wide.csv", "mid,post,pre\n4,9,1\n3,7,2\n5,6,1\n");
+    let long = "long.csv --subject s --time t --value y";
+    scratch.mva(&format!("profile {long}")).refuses(&["not clear", "--times"]);
+    for input in [long, "wide.csv"] {
+        let call = |times: &str| scratch.mva(&format!("profile {input} --times {times}"));
+        for (given, times) in
+            [("pre,mid,post", [1.0, 2.0, 3.0]), ("pre=0,mid=1,post=6", [0.0, 1.0, 6.0])]
+        {
+            let result = call(given).json();
+            assert_eq!(result["variables"], json!(["pre", "mid", "post"]));
+            assert_eq!(numbers(&result["times"]), times);
+            assert_close(&result["means"], &[4.0 / 3.0, 4.0, 22.0 / 3.0], 1e-15);
+        }
+        call("pre,post").refuses(&["\"mid\""]);
+    }
+    scratch.mva("profile wide.csv --seed 7").rejects_usage(&["no effect"]);
+}

@@ -92,7 +92,7 @@ fn shares_and_repeated_columns_give_what_can_be_tested() {
 fn refusals_name_the_cause() {
     let (x, builder) = (normal_matrix(6, 6, 1), Profile::builder());
     refused(builder.fit(x.subcols(0, 1)), "at least two measurements");
-    refused(builder.fit_classes(&x, labels(6, 2)), "need at least 7 complete rows");
+    refused(builder.fit_classes(&x, labels(6, 6)), "at least 7 complete rows");
     refused(builder.fit_classes(&x, labels(6, 1)), "two classes");
     refused(builder.clone().times(&[1.0, 2.0, 3.0, 4.0, 5.0, 5.0]).fit(&x), "different");
     refused(builder.clone().degree(6).fit(&x), "up to degree 5");

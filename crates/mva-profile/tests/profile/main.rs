@@ -3,6 +3,8 @@
 mod behaviour;
 mod reference;
 mod suite;
+mod times;
+mod univariate;
 
 use std::fmt::Debug;
 

@@ -17,6 +17,6 @@ model_suite!(
         origin_free: true,
         units: Units::CommonFree,
         constant: Expect::Result,
-        wide: Expect::Refusal,
+        wide: Expect::Result,
     }
 );
