@@ -129,7 +129,7 @@ fn predict(case: &mut Case, fit: Fit) -> Result<()> {
     case.bytes(8 * n * p);
     let model = fit(&x, &labels)?;
     let (predicted, both) = (case.time(|| model.predict(&x))?, model.classify(&x)?);
-    anyhow::ensure!(predicted == both.predicted(), "the classes differ from the posteriors'");
+    anyhow::ensure!(&predicted == both.predicted(), "the classes differ from the posteriors'");
     agree_on(case, both.posteriors());
     Ok(())
 }

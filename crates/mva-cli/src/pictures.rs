@@ -40,6 +40,7 @@ pub(crate) fn factor(model: &FactorAnalysis, input: &Input) -> Pictures {
 pub(crate) fn lda(lda: &Lda, input: &Input) -> Pictures {
     match rows(input)? {
         Some(rows) => draw(plot::discrim::pictures(lda, rows.data(), rows.classes()?), input),
+        None if lda.fisher().eigenvalues().is_empty() => Ok(Vec::new()),
         None => Ok(vec![input.options().page.view(plot::discrim::loadings(lda)).draw()?]),
     }
 }

@@ -9,9 +9,12 @@ use mva_linalg::{ClassMoments, ColumnMoments, check_semidefinite};
 use crate::decision::Decision;
 use crate::error::positions;
 use crate::geometry::{Geometry, Method, Pooled, Residuals};
-use crate::rows::{self, Task};
+use crate::rows::{self, RowResults, Task};
 use crate::settings::Settings;
-use crate::{Error, ErrorRates, Priors, Rule, Scheme, Validation, Validator, Warning};
+use crate::{
+    Classification, Error, ErrorRates, Predictions, Priors, Rule, Scheme, Validation, Validator,
+    Warning,
+};
 
 /// A fitted rule. [`Lda`](crate::Lda), [`Qda`](crate::Qda) and [`Stepwise`](crate::Stepwise)
 /// dereference to it, so its methods are theirs. Each takes any batch of rows.
@@ -41,21 +44,23 @@ impl Basis {
         sizes: Option<Vec<usize>>,
     ) -> Result<Self, Error> {
         let decision = Decision::new(settings, classes, sizes.as_deref())?;
-        let is_told = settings.costs.is_some() || matches!(settings.priors, Priors::Given(_));
+        let is_told = settings.costs.is_some()
+            || matches!(settings.priors, Priors::Given(_) | Priors::InOrder(_));
         let is_ignored = settings.rule == Rule::Distance && is_told;
-        let warnings = is_ignored.then_some(Warning::UnusedByDistanceRule).into_iter().collect();
+        let mut warnings = Vec::from_iter(settings.priors.warning());
+        warnings.extend(is_ignored.then_some(Warning::UnusedByDistanceRule));
         Ok(Self { variables: variables.clone(), sizes, decision, warnings })
     }
 
     pub(crate) fn of_moments(settings: &Settings, moments: &ClassMoments) -> Result<Self, Error> {
         let basis =
             Self::new(settings, moments.variables(), moments.classes(), Some(moments.sizes()))?;
-        moments.constant_within_classes().map_or(Ok(()), |j| Err(basis.constant(j)))?;
+        basis.refuse_constant(moments.constant_within_classes())?;
         Ok(basis)
     }
 
-    /// For more variables than rows, whose residuals take less room than their moments.
-    pub(crate) fn of_wide_rows(
+    /// For rows that take less room than their moments. A variable may be constant.
+    pub(crate) fn of_rows(
         settings: &Settings,
         data: &Data<'_>,
         labels: &Classes,
@@ -64,10 +69,7 @@ impl Basis {
         ColumnMoments::new(data)?;
         let basis = Self::new(settings, data.variables(), labels.names(), Some(labels.sizes()))?;
         let members = Residuals::members(labels.codes(), labels.names().len(), 0..data.n());
-        let residuals = Residuals::new(data.values(), &members)?;
-        let constant = residuals.deviations.iter().position(|&deviation| deviation == 0.0);
-        constant.map_or(Ok(()), |j| Err(basis.constant(j)))?;
-        Ok((basis, residuals))
+        Ok((basis, Residuals::new(data.values(), &members)?))
     }
 
     /// For known means, a row for each class, and known covariance matrices.
@@ -91,12 +93,14 @@ impl Basis {
         let basis = Self::new(settings, variables, classes, None)?;
         let is_constant =
             |j: &usize| covariances.iter().all(|given| given.matrix()[(*j, *j)] == 0.0);
-        (0..means.p()).find(is_constant).map_or(Ok(()), |j| Err(basis.constant(j)))?;
+        basis.refuse_constant((0..means.p()).find(is_constant))?;
         Ok(basis)
     }
 
-    fn constant(&self, variable: usize) -> Error {
-        Error::ConstantWithinClasses { variable: self.variables.get(variable).into_owned() }
+    /// Refuses a variable that is constant within classes, if one was found.
+    pub(crate) fn refuse_constant(&self, found: Option<usize>) -> Result<(), Error> {
+        let Some(j) = found else { return Ok(()) };
+        Err(Error::ConstantWithinClasses { variable: self.variables.get(j).into_owned() })
     }
 
     pub(crate) fn n(&self) -> Option<usize> {
@@ -120,7 +124,7 @@ impl Classifier {
         &self.basis.variables
     }
 
-    /// The classes. Predictions are indices into them.
+    /// The classes, in the order of the columns of the posteriors.
     pub fn classes(&self) -> &Names {
         &self.basis.decision.classes
     }
@@ -157,12 +161,14 @@ impl Classifier {
 
     /// The assigned class and the posteriors of each row.
     pub fn classify<'a>(&self, data: impl Into<Data<'a>>) -> Result<Classification, Error> {
-        self.run(Task::Classify, &data.into(), self.classes().len())
+        let results = self.run(Task::Classify, &data.into(), self.classes().len())?;
+        Ok(Classification::new(self.classes(), results))
     }
 
-    /// The assigned class of each row, as an index into [`classes`](Self::classes).
-    pub fn predict<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<u32>, Error> {
-        Ok(self.run(Task::Classify, &data.into(), 0)?.predicted)
+    /// The assigned class of each row.
+    pub fn predict<'a>(&self, data: impl Into<Data<'a>>) -> Result<Predictions, Error> {
+        let assigned = self.run(Task::Classify, &data.into(), 0)?.assigned;
+        Ok(Predictions { classes: self.classes().clone(), assigned })
     }
 
     /// The posterior probabilities, n × g. They are finite however far away a row is.
@@ -174,7 +180,7 @@ impl Classifier {
     ///
     /// After shrinkage LDA on more variables than rows, it is measured in the span of the sample.
     pub fn squared_distances<'a>(&self, data: impl Into<Data<'a>>) -> Result<Mat<f64>, Error> {
-        Ok(self.run(Task::Distances, &data.into(), self.classes().len())?.posteriors)
+        Ok(self.run(Task::Distances, &data.into(), self.classes().len())?.values)
     }
 
     /// W(x) = (d²(x, second) − d²(x, first))/2, which is positive where `first` is the nearer.
@@ -190,15 +196,15 @@ impl Classifier {
     }
 
     /// The error rates on labelled rows: a test set, or the training rows for resubstitution, which
-    /// is optimistic.
+    /// is optimistic. Labels are matched by name; they may lack some classes, and bring new ones.
     pub fn error_rates<'a>(
         &self,
         data: impl Into<Data<'a>>,
         labels: impl Into<Classes>,
     ) -> Result<ErrorRates, Error> {
-        let (data, mut rates) = (data.into(), ErrorRates::new(self));
-        data.check_size(1)?;
+        let mut rates = ErrorRates::new(self);
         rates.add(labels, &self.predict(data)?)?;
+        rates.check_comparable()?;
         Ok(rates)
     }
 
@@ -218,7 +224,7 @@ impl Classifier {
         Validator::new(self, scheme)
     }
 
-    fn run(&self, task: Task<'_>, data: &Data<'_>, width: usize) -> Result<Classification, Error> {
+    fn run(&self, task: Task<'_>, data: &Data<'_>, width: usize) -> Result<RowResults, Error> {
         data.check_variables(self.variables())?;
         Ok(rows::run(&self.geometry, &self.basis.decision, task, data, width)?.0)
     }
@@ -230,7 +236,7 @@ impl Classifier {
 
     /// The Fisher scores of a linear model.
     pub(crate) fn scores(&self, data: &Data<'_>) -> Result<Mat<f64>, Error> {
-        Ok(self.run(Task::Scores, data, self.pooled().axes.ncols())?.posteriors)
+        Ok(self.run(Task::Scores, data, self.pooled().axes.ncols())?.values)
     }
 
     pub(crate) fn pair(&self, first: &str, second: &str) -> Result<[usize; 2], Error> {
@@ -246,67 +252,6 @@ pub(crate) fn codes_in<'a>(classes: &Names, labels: &'a Classes) -> Result<Cow<'
     }
     let own = positions("class", classes, "the labels", labels.names().iter())?;
     Ok(labels.codes().iter().map(|&code| own[code as usize] as u32).collect())
-}
-
-/// The assigned classes and the posteriors of some rows.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Classification {
-    pub(crate) classes: Names,
-    pub(crate) predicted: Vec<u32>,
-    pub(crate) posteriors: Mat<f64>,
-}
-
-impl Classification {
-    /// The classes.
-    pub fn classes(&self) -> &Names {
-        &self.classes
-    }
-
-    /// The assigned class of each row, as an index into [`classes`](Self::classes).
-    pub fn predicted(&self) -> &[u32] {
-        &self.predicted
-    }
-
-    /// The name of the assigned class of each row.
-    pub fn names(&self) -> impl ExactSizeIterator<Item = Cow<'_, str>> {
-        self.predicted.iter().map(|&class| self.classes.get(class as usize))
-    }
-
-    /// The posterior probabilities, n × g.
-    pub fn posteriors(&self) -> MatRef<'_, f64> {
-        self.posteriors.as_ref()
-    }
-
-    /// The assigned classes and the posteriors, without a copy.
-    pub fn into_parts(self) -> (Vec<u32>, Mat<f64>) {
-        (self.predicted, self.posteriors)
-    }
-
-    /// Room for the results of `n` rows.
-    pub(crate) fn blank(classes: &Names, n: usize) -> Self {
-        Self {
-            classes: classes.clone(),
-            predicted: vec![0; n],
-            posteriors: Mat::zeros(n, classes.len()),
-        }
-    }
-
-    /// Stores the results of some `rows`.
-    pub(crate) fn place(&mut self, rows: &[usize], results: &Self) {
-        for (i, &row) in rows.iter().enumerate() {
-            self.predicted[row] = results.predicted[i];
-            self.posteriors.row_mut(row).copy_from(results.posteriors.row(i));
-        }
-    }
-
-    pub(crate) fn select(&self, rows: &[usize]) -> Self {
-        let entry = |i: usize, k: usize| self.posteriors[(rows[i], k)];
-        Self {
-            classes: self.classes.clone(),
-            predicted: rows.iter().map(|&row| self.predicted[row]).collect(),
-            posteriors: Mat::from_fn(rows.len(), self.posteriors.ncols(), entry),
-        }
-    }
 }
 
 /// Makes a model, whose field `classifier` does the work, dereference to it and print its summary.

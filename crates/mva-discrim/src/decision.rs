@@ -1,5 +1,7 @@
 //! From log densities to posteriors and an assigned class.
 
+use std::cmp::Reverse;
+
 use faer::{Mat, MatRef};
 use mva_core::{Data, DataError, Names};
 use mva_linalg::elementary::exp;
@@ -24,14 +26,14 @@ const TIE: f64 = 1e-11;
 ///
 /// let log_densities = [[0.10f64.ln(), 0.63f64.ln()]];
 /// let rule = BayesRule::new(["sound", "faulty"], [("sound", 0.9), ("faulty", 0.1)])?;
-/// assert_eq!(rule.classify(&log_densities)?.predicted(), [0]);
+/// assert_eq!(rule.classify(&log_densities)?.predicted().get(0), "sound");
 ///
 /// let wary = rule.with_costs(&Costs::new(["sound", "faulty"], &[[0.0, 1.0], [5.0, 0.0]]))?;
-/// assert_eq!(wary.classify(&log_densities)?.predicted(), [1]);
+/// assert_eq!(wary.classify(&log_densities)?.predicted().get(0), "faulty");
 /// # Ok::<(), mva_discrim::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct BayesRule(Decision);
+pub struct BayesRule(pub(crate) Decision);
 
 impl BayesRule {
     /// A rule for these classes, in the order of the columns of the log densities.
@@ -76,7 +78,8 @@ impl Decision {
             g if sizes.is_some_and(|sizes| sizes.iter().all(|&size| size == 1)) => {
                 return Err(Error::SingleRows { classes: g });
             }
-            g => mva_linalg::check_memory(8 * (g as u128).pow(2), "the tables of class by class")?,
+            // Fits and reports hold no such table, but a caller may ask for one.
+            g => mva_linalg::check_memory((g as u128).pow(2), "a table of class by class")?,
         }
         if sizes.is_none() {
             positions("class", classes, "the classes", classes.iter())?;
@@ -93,6 +96,46 @@ impl Decision {
     pub(crate) fn log_priors(&self) -> Vec<f64> {
         let log = |prior: &f64| if self.rule == Rule::Bayes { prior.ln().max(-NEVER) } else { 0.0 };
         self.priors.iter().map(log).collect()
+    }
+
+    /// c(`assigned` | `truth`). Without costs, each mistake costs 1.
+    pub(crate) fn cost(&self, truth: usize, assigned: usize) -> f64 {
+        self.costs.as_ref().map_or(f64::from(truth != assigned), |costs| costs[(truth, assigned)])
+    }
+
+    /// The expected cost of assigning every row to one class.
+    pub(crate) fn cost_of_guess(&self, class: usize) -> f64 {
+        if self.costs.is_none() {
+            return 1.0 - self.priors[class];
+        }
+        self.priors.iter().enumerate().map(|(truth, prior)| prior * self.cost(truth, class)).sum()
+    }
+
+    /// The class that is cheapest to assign every row to. Of several, it is the largest.
+    pub(crate) fn best_guess(&self, sizes: Option<&[usize]>) -> usize {
+        let costs = Vec::from_fn(self.priors.len(), |class| self.cost_of_guess(class));
+        let least = costs.iter().copied().fold(f64::INFINITY, f64::min);
+        let cheapest = (0..costs.len()).filter(|&class| costs[class] <= least * (1.0 + TIE));
+        cheapest.min_by_key(|&class| Reverse(sizes.map(|sizes| sizes[class]))).unwrap_or(0)
+    }
+
+    /// What to add to each log density so that the largest sum is that of the assigned class.
+    ///
+    /// If every mistake on a row of class j costs the same rⱼ more than the right answer, the least
+    /// expected cost goes with the largest rⱼ·P(j | x). Other costs have no such form.
+    pub(crate) fn log_weights(&self) -> Option<Vec<f64>> {
+        let log_priors = self.log_priors();
+        if self.costs.is_none() || self.rule == Rule::Distance {
+            return Some(log_priors);
+        }
+        let g = log_priors.len();
+        let weight = |truth: usize| {
+            let mistake = self.cost(truth, (truth + 1) % g);
+            let is_even = (0..g).all(|other| other == truth || self.cost(truth, other) == mistake);
+            let regret = mistake - self.cost(truth, truth);
+            (is_even && regret >= 0.0).then(|| (log_priors[truth] + regret.ln()).max(-NEVER))
+        };
+        (0..g).map(weight).collect()
     }
 
     /// Turns squared distances into log weights, and decides on those.
@@ -152,20 +195,19 @@ impl Decision {
             return Err(Error::LogDensities { row: data.describe_row(row) });
         }
         let log_priors: Vec<f64> = self.priors.iter().map(|prior| prior.ln()).collect();
-        let (classification, _) =
-            rows::fill(data, &self.classes, g, 64 * g, &|rows, mut output| {
-                let mut weights = vec![Lanes::ZERO; g];
-                for first in (0..rows.len()).step_by(TILE) {
-                    let own = tile_rows(first, rows.len(), None);
-                    for (k, weight) in weights.iter_mut().enumerate() {
-                        *weight = lanes!(|l| x[(rows.start + own[l], k)] + log_priors[k]);
-                    }
-                    let assigned = self.decide(Scalar, &mut weights, true);
-                    output.write(&own, &assigned, &weights);
+        let (results, _) = rows::fill(data, g, 64 * g, &|rows, mut output| {
+            let mut weights = vec![Lanes::ZERO; g];
+            for first in (0..rows.len()).step_by(TILE) {
+                let own = tile_rows(first, rows.len(), None);
+                for (k, weight) in weights.iter_mut().enumerate() {
+                    *weight = lanes!(|l| x[(rows.start + own[l], k)] + log_priors[k]);
                 }
-                Some(Vec::new())
-            })?;
-        Ok(classification)
+                let assigned = self.decide(Scalar, &mut weights, true);
+                output.write(&own, &assigned, &weights);
+            }
+            Some(Vec::new())
+        })?;
+        Ok(Classification::new(&self.classes, results))
     }
 }
 

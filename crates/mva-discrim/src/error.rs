@@ -90,11 +90,17 @@ pub enum Error {
         /// The class.
         class: String,
     },
-    /// The priors do not sum to 1.
-    #[error("the priors sum to {}; change them to sum to 1", *sum as f32)]
-    PriorSum {
-        /// Their sum.
-        sum: f64,
+    /// No label of a test set is one of the model's classes.
+    #[error(
+        "none of the labels ({}) is a class of the model ({}); give them the same names",
+        quoted_list(labels),
+        quoted_list(classes)
+    )]
+    NoClassInCommon {
+        /// The labels.
+        labels: Vec<String>,
+        /// The classes.
+        classes: Vec<String>,
     },
     /// A setting lies outside its range.
     #[error("{what} must be {allowed}, not {value}")]
@@ -162,10 +168,11 @@ impl Error {
         allowed: impl ToString,
         value: f64,
     ) -> Result<(), Self> {
-        if is_allowed {
-            return Ok(());
-        }
-        Err(Self::Setting { what: what.to_string(), allowed: allowed.to_string(), value })
+        is_allowed.ok_or_else(|| Self::Setting {
+            what: what.to_string(),
+            allowed: allowed.to_string(),
+            value,
+        })
     }
 
     /// Refuses a value outside 0..=1.

@@ -1,5 +1,7 @@
 //! Linear discriminant analysis.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 use mva_core::{Classes, Covariance, Data, DataWarning, Names};
 use mva_linalg::{ClassMoments, product};
@@ -7,7 +9,9 @@ use mva_stats::distribution::StandardNormal;
 
 use crate::classifier::{Basis, model};
 use crate::fisher::Dimensions;
-use crate::geometry::{Geometry, Means, Method, Pooled, Sphering, pooled_covariance, separates};
+use crate::geometry::{
+    Geometry, Means, Method, Pooled, Sphering, pooled_covariance, prefers_rows, separates,
+};
 use crate::settings::{Settings, setters};
 use crate::shrinkage::{ledoit_wolf, ledoit_wolf_of_gram};
 use crate::{Classifier, Error, Fisher, Shrinkage, Warning};
@@ -49,8 +53,8 @@ impl LdaBuilder {
 
     fn fit_rows(&self, data: &Data<'_>, labels: &Classes) -> Result<Lda, Error> {
         labels.check_rows(data.n())?;
-        if data.p() > data.n() {
-            return self.fit_wide(data, labels);
+        if prefers_rows(data.n(), data.p(), labels.names().len()) {
+            return self.fit_residuals(data, labels);
         }
         let moments = ClassMoments::new(data, labels)?;
         let basis = Basis::of_moments(&self.settings, &moments)?;
@@ -64,14 +68,23 @@ impl LdaBuilder {
         self.fit_checked(basis, &moments, shrinkage)
     }
 
-    /// Takes O(n²p) time and O(np) memory, and forms no p × p matrix.
-    fn fit_wide(&self, data: &Data<'_>, labels: &Classes) -> Result<Lda, Error> {
-        let (basis, residuals) = Basis::of_wide_rows(&self.settings, data, labels)?;
-        let shrinkage = match self.shrinkage {
-            Shrinkage::LedoitWolf => ledoit_wolf_of_gram(residuals.gram()),
-            fixed => fixed.fixed()?,
+    /// Takes O(np) memory: it forms no matrix for each class, and with p > n none that is p × p.
+    fn fit_residuals(&self, data: &Data<'_>, labels: &Classes) -> Result<Lda, Error> {
+        let (basis, residuals) = Basis::of_rows(&self.settings, data, labels)?;
+        basis.refuse_constant(residuals.first_constant())?;
+        let covariance = (!residuals.is_wide()).then(|| residuals.covariance());
+        let shrinkage = match (self.shrinkage, &covariance) {
+            (Shrinkage::LedoitWolf, None) => ledoit_wolf_of_gram(residuals.gram()),
+            (Shrinkage::LedoitWolf, Some(covariance)) => {
+                let within = covariance * faer::Scale((data.n() - labels.names().len()) as f64);
+                ledoit_wolf(data, labels.codes(), &residuals.means, &[within.as_ref()])?[0]
+            }
+            (fixed, _) => fixed.fixed()?,
         };
-        let sphering = Sphering::of_residuals(&residuals, shrinkage)?;
+        let sphering = match covariance {
+            Some(covariance) => Sphering::of_covariance(covariance, shrinkage),
+            None => Sphering::of_residuals(&residuals, shrinkage),
+        }?;
         self.finish(basis, residuals.means, sphering, shrinkage)
     }
 
@@ -108,7 +121,7 @@ impl LdaBuilder {
         self.finish(basis, Means::known(means.values(), weights), sphering, shrinkage)
     }
 
-    fn finish(
+    pub(crate) fn finish(
         &self,
         mut basis: Basis,
         means: Means,
@@ -165,7 +178,7 @@ model!(Lda);
 
 /// The function `coefficients`′x + `constant`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LinearFunction {
     /// One for each variable.
     pub coefficients: Vec<f64>,
@@ -215,11 +228,22 @@ impl Lda {
 
     /// The Mahalanobis distances Δ (not squared) between the class means, g × g.
     pub fn class_distances(&self) -> Mat<f64> {
-        let centroids = self.fisher.centroids();
-        let squares =
-            |a, b| (0..centroids.ncols()).map(move |k| centroids[(a, k)] - centroids[(b, k)]);
-        let distance = |a, b| squares(a, b).fold(0.0, |sum: f64, gap| sum + gap * gap).sqrt();
-        Mat::from_fn(centroids.nrows(), centroids.nrows(), distance)
+        self.class_distances_from(0..self.classes().len())
+    }
+
+    /// Some rows of the [`class_distances`](Self::class_distances), which must be in range.
+    pub fn class_distances_from(&self, classes: Range<usize>) -> Mat<f64> {
+        let centroids = &self.fisher.centroids;
+        let mut distances = Mat::<f64>::zeros(centroids.nrows(), classes.len());
+        for (place, class) in classes.enumerate() {
+            let sums = distances.col_as_slice_mut(place);
+            for axis in (0..centroids.ncols()).map(|k| centroids.col_as_slice(k)) {
+                let own = axis[class];
+                sums.iter_mut().zip(axis).for_each(|(sum, other)| *sum += (other - own).powi(2));
+            }
+            sums.iter_mut().for_each(|sum| *sum = sum.sqrt());
+        }
+        distances.transpose().to_owned()
     }
 
     /// For two classes, Φ(−Δ/2): the error rate of the distance rule if both are normal with these
@@ -229,8 +253,26 @@ impl Lda {
             .then(|| StandardNormal.cdf(-self.class_distances()[(0, 1)] / 2.0))
     }
 
-    /// For each class, μᵢ′S⁻¹x − μᵢ′S⁻¹μᵢ/2, plus ln(prior) under the Bayes rule. The largest is that
-    /// of the most probable class. With fewer dimensions, S⁻¹ is restricted to them.
+    /// Whether each row is assigned to the class with the largest of the
+    /// [`classification_functions`](Self::classification_functions). It is, unless some mistakes on
+    /// a class cost more than others, or less than the right answer.
+    pub fn assigns_by_largest_function(&self) -> bool {
+        self.basis.decision.log_weights().is_some()
+    }
+
+    /// For two classes: a row is assigned to the first where their [`w_function`](Self::w_function)
+    /// is at least this. It allows for the priors and the costs; `None` if a mistake is cheaper than
+    /// the right answer.
+    pub fn cut_off(&self) -> Option<f64> {
+        let [first, second] = self.basis.decision.log_weights()?.try_into().ok()?;
+        Some(second - first)
+    }
+
+    /// For each class, fᵢ = μᵢ′S⁻¹x − μᵢ′S⁻¹μᵢ/2. With fewer dimensions, S⁻¹ is restricted to them.
+    ///
+    /// The Bayes rule adds ln(prior) and, if it
+    /// [`assigns_by_largest_function`](Self::assigns_by_largest_function), the logarithm of what a
+    /// mistake on the class costs. Otherwise it assigns the l with the least Σᵢ c(l | i)·exp(fᵢ).
     pub fn classification_functions(&self) -> Vec<LinearFunction> {
         let pooled = self.pooled();
         let is_reduced = pooled.used < pooled.axes.ncols();
@@ -241,11 +283,13 @@ impl Lda {
         };
         let whitened = product(self.means().as_ref(), w);
         let coefficients = product(w, whitened.transpose());
-        let function = |(class, log_prior): (usize, f64)| LinearFunction {
+        let function = |(class, offset): (usize, f64)| LinearFunction {
             coefficients: coefficients.col_as_slice(class).to_vec(),
-            constant: log_prior - whitened.row(class).squared_norm_l2() / 2.0,
+            constant: offset - whitened.row(class).squared_norm_l2() / 2.0,
         };
-        self.basis.decision.log_priors().into_iter().enumerate().map(function).collect()
+        let decision = &self.basis.decision;
+        let offsets = decision.log_weights().unwrap_or_else(|| decision.log_priors());
+        offsets.into_iter().enumerate().map(function).collect()
     }
 
     /// W(x) = (μ₁ − μ₂)′S⁻¹(x − (μ₁ + μ₂)/2), which is positive where `first` is the nearer class.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod classification;
 mod classifier;
 mod decision;
 mod error;
@@ -19,10 +20,12 @@ mod tile;
 mod validation;
 mod warning;
 
-pub use classifier::{Classification, Classifier};
+pub use classification::{Classification, Predictions};
+pub use classifier::Classifier;
 pub use decision::BayesRule;
 pub use error::Error;
 pub use fisher::{DimensionTest, Fisher};
+pub use geometry::prefers_rows;
 pub use lda::{Lda, LdaBuilder, LinearFunction};
 pub use mva_core::{
     Classes, Covariance, DEFAULT_SEED, Data, DataError, DataWarning, Names, Progress, Summary, faer,

@@ -1,12 +1,15 @@
 //! Quadratic discriminant analysis.
 
+use std::ops::Range;
+
 use faer::Mat;
 use mva_core::{Classes, Covariance, Data, DataError, Names};
 use mva_linalg::{ClassMoments, Moments, Whitening};
 
 use crate::classifier::{Basis, model};
 use crate::geometry::{
-    Ellipsoid, Geometry, Means, Method, Separate, class_covariances, pooled_covariance, separates,
+    Ellipsoid, Geometry, Means, Method, Separate, Subspace, class_covariances, class_ledoit_wolf,
+    pooled_covariance, separates, suits_low_rank,
 };
 use crate::settings::{Settings, setters};
 use crate::shrinkage::{ledoit_wolf, shrunk};
@@ -43,11 +46,12 @@ impl QdaBuilder {
     }
 
     fn fit_rows(&self, data: &Data<'_>, labels: &Classes) -> Result<Qda, Error> {
-        let is_plain = self.pooling == 0.0 && self.shrinkage == Shrinkage::default();
-        // Wide data are refused before their p × p matrices are formed.
-        if is_plain && data.p() > data.n() && data.n() == labels.n() && labels.names().len() > 1 {
-            let (class, rows) = (labels.names().get(0).into_owned(), labels.sizes()[0]);
-            return Err(Error::ClassTooSmall { class, rows, needed: data.p() + 1 });
+        labels.check_rows(data.n())?;
+        Error::check_share("the pooling", self.pooling)?;
+        if data.p() > data.n()
+            && let Some(qda) = self.fit_wide(data, labels)?
+        {
+            return Ok(qda);
         }
         let moments = ClassMoments::new(data, labels)?;
         if self.shrinkage != Shrinkage::LedoitWolf {
@@ -59,6 +63,32 @@ impl QdaBuilder {
         self.fit_checked(basis, classes, shrinkage)
     }
 
+    /// Forms no p × p matrix. `None` for the one case that needs them: pooling without shrinkage,
+    /// of variables so collinear that there are rows enough.
+    fn fit_wide(&self, data: &Data<'_>, labels: &Classes) -> Result<Option<Qda>, Error> {
+        let (basis, residuals) = Basis::of_rows(&self.settings, data, labels)?;
+        basis.refuse_constant(residuals.first_constant())?;
+        let sizes = labels.sizes();
+        let shrinkage = match self.shrinkage {
+            Shrinkage::LedoitWolf => class_ledoit_wolf(&residuals),
+            fixed => vec![fixed.fixed()?; sizes.len()],
+        };
+        if let Some(k) = (0..sizes.len()).find(|&k| !suits_low_rank(&shrinkage[k..=k])) {
+            let rank = Whitening::new(residuals.gram())?.rank();
+            if self.pooling > 0.0 && basis.degrees() > Some(rank) {
+                return Ok(None);
+            }
+            return Err(too_small(&basis, k, sizes[k], data.p() + 1));
+        }
+        if self.pooling == 0.0
+            && let Some(k) = sizes.iter().position(|&size| size < 2)
+        {
+            return Err(too_small(&basis, k, 1, 2));
+        }
+        let fitted = residuals.ellipsoids(&shrinkage, self.pooling)?;
+        self.finish(basis, fitted, data.p(), &shrinkage).map(Some)
+    }
+
     /// Fits from the moments of each class.
     pub fn fit_moments(&self, moments: &ClassMoments) -> Result<Qda, Error> {
         let (basis, classes) = (Basis::of_moments(&self.settings, moments)?, moments.by_class());
@@ -67,13 +97,14 @@ impl QdaBuilder {
 
     fn fit_checked(
         &self,
-        basis: Basis,
+        mut basis: Basis,
         classes: &[Moments],
         shrinkage: Vec<f64>,
     ) -> Result<Qda, Error> {
         Error::check_share("the pooling", self.pooling)?;
         let pooled = pooled_covariance(classes);
-        let common = Separate::common(pooled.clone(), &shrinkage)?;
+        let subspace = Subspace::new(pooled.as_ref(), &shrinkage)?;
+        let common = &subspace.basis;
         // Variables that seem collinear only for want of rows still count.
         let rank =
             if basis.degrees() > Some(common.rank()) { common.rank() } else { pooled.nrows() };
@@ -85,15 +116,14 @@ impl QdaBuilder {
                 _ => 1,
             };
             if class.n() < needed {
-                let name = basis.decision.classes.get(k).into_owned();
-                return Err(Error::ClassTooSmall { class: name, rows: class.n(), needed });
+                return Err(too_small(&basis, k, class.n(), needed));
             }
         }
         let covariance = class_covariances(classes, pooled.as_ref(), &shrinkage, self.pooling);
         let mean = |k: usize| (classes[k].means(), classes[k].columns().mean_residuals());
-        let fitted = Separate::ellipsoids(classes.len(), &common, &mean, &covariance)?;
-        let means = Means::of_moments(classes);
-        self.finish(basis, (&pooled, &common), &means, fitted, &shrinkage)
+        let fitted = Separate::ellipsoids(classes.len(), &subspace, &mean, &covariance)?;
+        warn_of_collinearity(&mut basis, &pooled, common, &Means::of_moments(classes));
+        self.finish(basis, fitted, common.rank(), &shrinkage)
     }
 
     /// Takes known means, a row for each class, and a covariance matrix for each class.
@@ -115,11 +145,11 @@ impl QdaBuilder {
         Error::check_share("the pooling", self.pooling)?;
         let (g, p) = (classes.len(), means.p());
         DataError::check_length("covariance matrices", g, given.len())?;
-        let basis = Basis::known(&self.settings, classes, means, given)?;
+        let mut basis = Basis::known(&self.settings, classes, means, given)?;
         let shrinkage = vec![self.shrinkage.fixed()?; g];
         let pooled =
             Mat::from_fn(p, p, |i, j| given.iter().map(|s| s.matrix()[(i, j)] / g as f64).sum());
-        let common = Separate::common(pooled.clone(), &shrinkage)?;
+        let subspace = Subspace::new(pooled.as_ref(), &shrinkage)?;
         let covariance = |k: usize| {
             let own = given[k].matrix();
             let blend = |i, j| (1.0 - self.pooling) * own[(i, j)] + self.pooling * pooled[(i, j)];
@@ -127,17 +157,17 @@ impl QdaBuilder {
         };
         let (columns, zeros) = (means.values().transpose().to_owned(), vec![0.0; p]);
         let mean = |k: usize| (columns.col_as_slice(k), zeros.as_slice());
-        let fitted = Separate::ellipsoids(g, &common, &mean, &covariance)?;
+        let fitted = Separate::ellipsoids(g, &subspace, &mean, &covariance)?;
         let means = Means::known(means.values(), vec![(g as f64).recip(); g]);
-        self.finish(basis, (&pooled, &common), &means, fitted, &shrinkage)
+        warn_of_collinearity(&mut basis, &pooled, &subspace.basis, &means);
+        self.finish(basis, fitted, subspace.basis.rank(), &shrinkage)
     }
 
     fn finish(
         &self,
-        mut basis: Basis,
-        (pooled, common): (&Mat<f64>, &Whitening),
-        means: &Means,
+        basis: Basis,
         fitted: Vec<Result<Ellipsoid, usize>>,
+        rank: usize,
         shrinkage: &[f64],
     ) -> Result<Qda, Error> {
         let singular = |class: usize, variable: usize| Error::SingularClass {
@@ -146,21 +176,31 @@ impl QdaBuilder {
         };
         let classes = fitted.into_iter().enumerate();
         let classes = classes.map(|(k, class)| class.map(Some).map_err(|j| singular(k, j)));
-        let separate =
-            Separate { classes: classes.collect::<Result<_, _>>()?, rank: common.rank() };
-        if let Some(collinear) = common.collinearity(&basis.variables) {
-            basis.warnings.push(Warning::Data(collinear));
-            if separates(pooled.as_ref(), common.matrix(), means) {
-                basis.warnings.push(Warning::SeparatingCombination);
-            }
-        }
+        let separate = Separate { classes: classes.collect::<Result<_, _>>()?, rank };
+        let is_plain = self.pooling == 0.0 && shrinkage.iter().all(|&value| value == 0.0);
+        // Means that lie off the subspace are projected onto it, in a way that each row changes.
+        let has_closed_form = is_plain && !basis.warnings.contains(&Warning::SeparatingCombination);
         let classifier = Classifier {
             basis,
-            has_closed_form: self.pooling == 0.0 && shrinkage.iter().all(|&value| value == 0.0),
+            has_closed_form,
             method: Method::Quadratic { shrinkage: shrinkage.to_vec(), pooling: self.pooling },
             geometry: Geometry::Separate(separate),
         };
         Ok(Qda { classifier })
+    }
+}
+
+fn too_small(basis: &Basis, class: usize, rows: usize, needed: usize) -> Error {
+    Error::ClassTooSmall { class: basis.decision.classes.get(class).into_owned(), rows, needed }
+}
+
+/// `common` is the whitening of the `pooled` covariance matrix.
+fn warn_of_collinearity(basis: &mut Basis, pooled: &Mat<f64>, common: &Whitening, means: &Means) {
+    if let Some(collinear) = common.collinearity(&basis.variables) {
+        basis.warnings.push(Warning::Data(collinear));
+        if separates(pooled.as_ref(), common.matrix(), means) {
+            basis.warnings.push(Warning::SeparatingCombination);
+        }
     }
 }
 
@@ -193,7 +233,7 @@ impl Qda {
         Mat::from_fn(classes.len(), self.variables().len(), |k, j| classes[k].mean[j])
     }
 
-    /// ln det Sᵢ for each class, over the variables that are not collinear.
+    /// ln det Sᵢ for each class. With collinear variables, it is over the dimensions that remain.
     pub fn log_determinants(&self) -> Vec<f64> {
         self.ellipsoids().iter().map(|class| class.log_determinant).collect()
     }
@@ -217,8 +257,16 @@ impl Qda {
     /// The Mahalanobis distance (not squared) of the mean of each row's class from each column's
     /// class, under the covariance matrix of the latter; g × g.
     pub fn class_distances(&self) -> Mat<f64> {
-        let squares = self.squared_distances(&self.means()).expect("the means are finite");
-        let distance = |a: usize, b: usize| if a == b { 0.0 } else { squares[(a, b)].sqrt() };
-        Mat::from_fn(squares.nrows(), squares.ncols(), distance)
+        self.class_distances_from(0..self.classes().len())
+    }
+
+    /// Some rows of the [`class_distances`](Self::class_distances), which must be in range.
+    pub fn class_distances_from(&self, classes: Range<usize>) -> Mat<f64> {
+        let own = &self.ellipsoids()[classes.clone()];
+        let means = Mat::from_fn(own.len(), self.variables().len(), |k, j| own[k].mean[j]);
+        let mut distances = self.squared_distances(&means).expect("the means are finite");
+        faer::zip!(&mut distances).for_each(|faer::unzip!(entry)| *entry = entry.max(0.0).sqrt());
+        classes.enumerate().for_each(|(row, class)| distances[(row, class)] = 0.0);
+        distances
     }
 }

@@ -3,21 +3,53 @@
 use std::ops::Range;
 
 use faer::reborrow::ReborrowMut;
-use faer::{MatMut, MatRef};
-use mva_core::{Data, DataError, Names};
+use faer::{Mat, MatMut, MatRef};
+use mva_core::{Data, DataError};
 use mva_linalg::simd::dispatch;
 use mva_linalg::{threads_for, zeroed_matrix};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
+use crate::Rule;
 use crate::decision::Decision;
 use crate::geometry::{Geometry, Scratch};
 use crate::tile::{Lanes, TILE, lanes, pack, project, tile_rows};
-use crate::{Classification, Rule};
 
 /// A row farther than this from every class is drawn in along its ray before the squares overflow.
 /// Its posteriors are long since 0 and 1.
 const FARTHEST: f64 = 1e250;
+
+/// What a [`Task`] gives for each of some rows.
+#[derive(Debug)]
+pub(crate) struct RowResults {
+    /// The index of each row's class, if the task classifies.
+    pub(crate) assigned: Vec<u32>,
+    /// The posteriors, distances or scores. There may be no columns.
+    pub(crate) values: Mat<f64>,
+}
+
+impl RowResults {
+    /// Room for `width` values for each of `n` rows.
+    pub(crate) fn blank(n: usize, width: usize) -> Result<Self, DataError> {
+        let values = zeroed_matrix(n, width, "the results for each row")?;
+        Ok(Self { assigned: vec![0; n], values })
+    }
+
+    /// Stores the `results` of some `rows`.
+    pub(crate) fn place(&mut self, rows: &[usize], results: &Self) {
+        for (i, &row) in rows.iter().enumerate() {
+            self.assigned[row] = results.assigned[i];
+            self.values.row_mut(row).copy_from(results.values.row(i));
+        }
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            assigned: rows.iter().map(|&row| self.assigned[row]).collect(),
+            values: Mat::from_fn(rows.len(), self.values.ncols(), |i, k| self.values[(rows[i], k)]),
+        }
+    }
+}
 
 /// Where the results of some rows go. There may be no columns of values.
 pub(crate) struct Output<'a> {
@@ -71,14 +103,12 @@ pub(crate) type Flagged = Option<Vec<Flag>>;
 /// Has `part` fill in the classes and `width` values of ranges of rows, and collects what it flags.
 pub(crate) fn fill(
     data: &Data<'_>,
-    classes: &Names,
     width: usize,
     row_work: usize,
     part: &(dyn Fn(Range<usize>, Output<'_>) -> Flagged + Sync),
-) -> Result<(Classification, Vec<Flag>), DataError> {
+) -> Result<(RowResults, Vec<Flag>), DataError> {
     let n = data.n();
-    let mut posteriors = zeroed_matrix(n, width, "the results for each row")?;
-    let mut predicted = vec![0; n];
+    let RowResults { mut assigned, mut values } = RowResults::blank(n, width)?;
     let run = |first: usize, predicted: &mut [u32], values: MatMut<'_, f64>| {
         let rows = first..first + predicted.len();
         let flagged = part(rows, Output { predicted, values: values.as_dyn_stride_mut() })?;
@@ -90,16 +120,16 @@ pub(crate) fn fill(
         )
     };
     let flagged = match threads_for(n.saturating_mul(row_work)) {
-        1 => run(0, &mut predicted, posteriors.as_mut()),
+        1 => run(0, &mut assigned, values.as_mut()),
         threads => {
             let size = n.div_ceil(4 * threads).next_multiple_of(TILE);
-            let parts = predicted.par_chunks_mut(size).zip(posteriors.par_row_chunks_mut(size));
+            let parts = assigned.par_chunks_mut(size).zip(values.par_row_chunks_mut(size));
             let parts = parts.enumerate().map(|(i, (codes, values))| run(i * size, codes, values));
             parts.collect::<Option<Vec<_>>>().map(|parts| parts.into_iter().flatten().collect())
         }
     };
     let flagged = flagged.ok_or_else(|| data.explain_not_finite())?;
-    Ok((Classification { classes: classes.clone(), predicted, posteriors }, flagged))
+    Ok((RowResults { assigned, values }, flagged))
 }
 
 /// What is computed for each row.
@@ -141,9 +171,9 @@ pub(crate) fn run(
     task: Task<'_>,
     data: &Data<'_>,
     width: usize,
-) -> Result<(Classification, Vec<Flag>), DataError> {
+) -> Result<(RowResults, Vec<Flag>), DataError> {
     let row_work = geometry.row_work(task.is_whole());
-    fill(data, &decision.classes, width, row_work, &|rows, mut output| {
+    fill(data, width, row_work, &|rows, mut output| {
         let task = match task {
             Task::LeaveOut { codes, sizes } => {
                 Task::LeaveOut { codes: &codes[rows.clone()], sizes }

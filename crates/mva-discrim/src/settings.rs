@@ -3,11 +3,11 @@
 use faer::Mat;
 use mva_core::{DataError, Names};
 
-use crate::Error;
 use crate::error::positions;
+use crate::{Error, Warning};
 
-/// Priors typed to six decimals, such as thirds, still pass.
-const SUM_TOLERANCE: f64 = 1e-5;
+/// Probabilities that were rounded to two decimals miss their sum by at most this each.
+const ROUNDING: f64 = 0.005;
 
 /// How a row is assigned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,14 +24,18 @@ pub enum Rule {
 
 /// The probability of each class before a row is seen. Pairs of class and prior convert into it.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Priors {
     /// The classes' shares of the sample; equal where there is no sample.
     #[default]
     Proportional,
     /// The same for each class.
     Equal,
-    /// One for each class, by name. They must sum to 1.
+    /// One for each class, by name. They are scaled to sum to 1.
     Given(Vec<(String, f64)>),
+    /// The same without names, in the order in which the classes sort.
+    InOrder(Vec<f64>),
 }
 
 impl<S: ToString, I: IntoIterator<Item = (S, f64)>> From<I> for Priors {
@@ -51,23 +55,39 @@ impl Priors {
             (Self::Proportional | Self::Equal, _) => vec![1.0; classes.len()],
             (Self::Given(given), _) => {
                 let sources = sources(classes, "the priors", given.iter().map(|(name, _)| name))?;
-                for (class, prior) in given {
-                    Error::check_share(format_args!("the prior of class \"{class}\""), *prior)?;
-                }
-                let sum: f64 = given.iter().map(|(_, prior)| prior).sum();
-                if (sum - 1.0).abs() > SUM_TOLERANCE {
-                    return Err(Error::PriorSum { sum });
-                }
                 sources.iter().map(|&source| given[source].1).collect()
             }
+            (Self::InOrder(weights), _) => {
+                DataError::check_length("priors", classes.len(), weights.len())?;
+                weights.clone()
+            }
+        };
+        for (class, &weight) in classes.iter().zip(&weights) {
+            let what = format_args!("the prior of class \"{class}\"");
+            Error::check((0.0..1e300).contains(&weight), what, "finite and at least 0", weight)?;
+        }
+        let sum: f64 = weights.iter().sum();
+        Error::check(sum > 0.0, "the largest prior", "positive", 0.0)?;
+        Ok(weights.iter().map(|weight| weight / sum).collect())
+    }
+
+    /// Numbers that look like probabilities but do not sum to 1 may have been mistyped.
+    pub(crate) fn warning(&self) -> Option<Warning> {
+        let weights = match self {
+            Self::Proportional | Self::Equal => return None,
+            Self::Given(given) => given.iter().map(|&(_, weight)| weight).collect(),
+            Self::InOrder(weights) => weights.clone(),
         };
         let sum: f64 = weights.iter().sum();
-        Ok(weights.iter().map(|weight| weight / sum).collect())
+        let is_doubtful = weights.iter().all(|&weight| weight < 1.0)
+            && (sum - 1.0).abs() > ROUNDING * weights.len() as f64;
+        is_doubtful.then_some(Warning::PriorsScaled { sum })
     }
 }
 
 /// What each kind of mistake costs.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Costs {
     true_classes: Names,
     assigned_classes: Names,

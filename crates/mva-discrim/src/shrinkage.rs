@@ -11,6 +11,8 @@ use crate::geometry::Means;
 ///
 /// A number converts into [`Fixed`](Self::Fixed).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Shrinkage {
     /// This γ, from 0 (none, the default) to 1 (uncorrelated variables).
     Fixed(f64),

@@ -1,16 +1,21 @@
 //! The tables that describe models and error rates.
 
 use std::fmt;
+use std::ops::Range;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use mva_core::Summary;
 use mva_core::summary::{Format, Table, counted, cumulative, number};
 use mva_stats::FTest;
 
+use crate::rates::Tally;
 use crate::{
     Action, AdditionalInformation, Classifier, Direction, ErrorRates, Lda, LinearFunction, Qda,
     Rule, Stepwise, Validation,
 };
+
+/// A table of distances has at most this many classes, since it grows with their square.
+const MOST_COMPARED: usize = Table::SHOWN_ROWS;
 
 fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * share)
@@ -39,17 +44,22 @@ impl Classifier {
         table.column("Prior", Format::Fixed(4), self.priors().iter().copied())
     }
 
-    fn class_by_class(&self, title: &str, values: MatRef<'_, f64>) -> Table {
-        Table::new(title, self.classes().iter()).matrix(
-            self.classes().iter(),
-            Format::Number,
-            values,
-        )
+    /// `rows` gives the distances from some classes to all.
+    fn distance_table(&self, rows: impl Fn(Range<usize>) -> Mat<f64>) -> Table {
+        let (g, title) = (self.classes().len(), "Mahalanobis distances between classes");
+        let names = || self.classes().iter().take(MOST_COMPARED);
+        let distances = rows(0..g.min(MOST_COMPARED));
+        let table = Table::new(title, names()).matrix(names(), Format::Number, distances.as_ref());
+        if g > MOST_COMPARED {
+            return table.note(format!("These are the first {MOST_COMPARED} of {g} classes."));
+        }
+        table
     }
 
     fn with_costs_and_means(&self, mut summary: Summary, means: &Mat<f64>) -> Summary {
         if let Some(costs) = self.costs() {
-            summary = summary.table(self.class_by_class("Costs", costs).corner("True \\ assigned"));
+            let table = Table::new("Costs", self.classes().iter()).corner("True \\ assigned");
+            summary = summary.table(table.matrix(self.classes().iter(), Format::Number, costs));
         }
         if self.variables().is_empty() {
             return summary;
@@ -100,10 +110,7 @@ impl Lda {
             Table::new(title, self.variables().iter()).matrix(names(), format, values)
         };
         let centroids = Table::new("Centroids", self.classes().iter());
-        let mut distances = self.class_by_class(
-            "Mahalanobis distances between classes",
-            self.class_distances().as_ref(),
-        );
+        let mut distances = self.distance_table(|classes| self.class_distances_from(classes));
         if let Some(rate) = self.normal_error_rate() {
             let note =
                 format!("Error rate of the distance rule for normal classes: {}", percent(rate));
@@ -134,11 +141,19 @@ impl Lda {
             table = add(table, &class, function);
         }
         let (first, second) = (self.classes().get(0), self.classes().get(1));
-        match self.w_function(&first, &second) {
-            Ok(w) if self.classes().len() == 2 => add(table, "W(x)", w)
-                .note(format!("W(x) is positive where \"{first}\" is the nearer class.")),
-            _ => table,
+        if !self.assigns_by_largest_function() {
+            return table.note(
+                "A row goes to the column of the costs with the least sum of cost × exp(function).",
+            );
         }
+        table = table.note("A row goes to the class with the largest function.");
+        let (Some(cut_off), Ok(w)) = (self.cut_off(), self.w_function(&first, &second)) else {
+            return table;
+        };
+        let cut_off = number(cut_off);
+        add(table, "W(x)", w).note(format!(
+            "That is \"{first}\" where W(x) is at least {cut_off}, and \"{second}\" elsewhere."
+        ))
     }
 }
 
@@ -157,10 +172,7 @@ impl Qda {
                 classes.column("Shrinkage", Format::Fixed(4), self.shrinkage().iter().copied());
         }
         let distances = self
-            .class_by_class(
-                "Mahalanobis distances between classes",
-                self.class_distances().as_ref(),
-            )
+            .distance_table(|classes| self.class_distances_from(classes))
             .note("From the mean of the row's class, under the covariance of the column's.");
         self.with_costs_and_means(summary.table(classes), &self.means()).table(distances)
     }
@@ -206,23 +218,60 @@ impl Stepwise {
 impl ErrorRates {
     /// The confusion matrix and the rates, under a title that says which rows they are of.
     pub fn summary(&self, title: &str) -> Summary {
-        let mut table = Table::new(title, self.classes().iter()).corner("True \\ assigned");
-        for (k, class) in self.classes().iter().enumerate() {
-            table = table.counts(class, self.confusion().iter().map(|row| row[k]));
-        }
         let [lower, upper] = self.interval().map(percent);
-        table = table.column("Error", Format::Percent, self.class_error_rates()).note(format!(
+        let table = self.class_table(title).note(format!(
             "Error rate {} ({} of {}), 95% interval {lower} to {upper}",
             percent(self.error_rate()),
             self.errors(),
             self.n(),
         ));
-        let baseline = format!("Always guessing the largest class: {}", percent(self.baseline()));
-        let note = match self.expected_cost() {
-            Some(cost) => format!("{baseline}; expected cost {}", number(cost)),
-            None => baseline,
-        };
-        Summary::new("Error rates").table(table.note(note)).warn(self.warnings())
+        let table = self.comparison().into_iter().fold(table, Table::note);
+        Summary::new("Error rates").table(table).warn(self.warnings())
+    }
+
+    /// The confusion matrix or, where that is too wide to show, each class's commonest mistake.
+    fn class_table(&self, title: &str) -> Table {
+        let tallies = || self.named_tallies().map(|(_, tally)| tally);
+        let mut table = Table::new(title, self.named_tallies().map(|(name, _)| name));
+        let mut rates = self.class_error_rates();
+        rates.resize(rates.len() + self.unseen.len(), Some(1.0));
+        if self.classes().len() < Table::SHOWN_COLUMNS {
+            for (k, class) in self.classes().iter().enumerate() {
+                table = table.counts(class, tallies().map(|tally| tally.get(k)));
+            }
+            return table.corner("True \\ assigned").column("Error", Format::Percent, rates);
+        }
+        let commonest = tallies().enumerate().map(|(truth, tally)| {
+            let mistakes = tally.0.iter().filter(|&(&assigned, _)| assigned != truth);
+            let most = mistakes.rev().max_by_key(|&(_, count)| count);
+            most.map_or_default(|(&assigned, _)| self.classes().get(assigned))
+        });
+        table
+            .counts("Rows", tallies().map(Tally::size))
+            .column("Error", Format::Percent, rates)
+            .text("Most often taken for", commonest)
+    }
+
+    /// The lines that set the rule beside the best constant guess, on one and the same scale.
+    fn comparison(&self) -> Vec<String> {
+        let guessing = format!("Always guessing \"{}\"", self.baseline_class());
+        let guess = self.baseline_cost();
+        let is_same = |a: f64, b: f64| (a - b).abs() < 1e-9;
+        match self.expected_cost() {
+            Some(cost) if self.decision.costs.is_some() => vec![
+                format!("Expected cost under the priors: {}", number(cost)),
+                format!("{guessing}, under the same priors and costs: {}", number(guess)),
+            ],
+            Some(rate)
+                if !(is_same(rate, self.error_rate()) && is_same(guess, self.baseline())) =>
+            {
+                vec![
+                    format!("Error rate under the priors: {}", percent(rate)),
+                    format!("{guessing}, under the same priors: {}", percent(guess)),
+                ]
+            }
+            _ => vec![format!("{guessing}: {}", percent(self.baseline()))],
+        }
     }
 }
 

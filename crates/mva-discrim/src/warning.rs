@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use mva_core::summary::counted;
 use mva_core::{DataWarning, quoted_list};
 
 /// A doubt that does not stop a fit or an error estimate.
@@ -47,6 +48,25 @@ pub enum Warning {
         /// The classes.
         classes: Vec<String>,
     },
+    /// The priors look like probabilities, but did not sum to 1.
+    PriorsScaled {
+        /// Their sum.
+        sum: f64,
+    },
+    /// Some candidates of a selection do not vary within any class, and so could not enter.
+    ConstantCandidates {
+        /// The variables.
+        variables: Vec<String>,
+        /// Whether they differ between the classes.
+        separating: bool,
+    },
+    /// Some rows of a test set belong to classes that the model was not fitted on.
+    UnseenClasses {
+        /// The classes.
+        classes: Vec<String>,
+        /// The number of rows.
+        rows: usize,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -91,6 +111,25 @@ impl fmt::Display for Warning {
                 "with rows left out, too little remains of {} to fit it (no rows, or a singular \
                  covariance matrix); those rows count as errors, so the estimate is pessimistic",
                 quoted_list(classes)
+            ),
+            Self::PriorsScaled { sum } => {
+                write!(f, "the priors sum to {}, and were scaled to sum to 1", *sum as f32)
+            }
+            Self::ConstantCandidates { variables, separating: false } => {
+                write!(f, "constant, and so not among the candidates: {}", quoted_list(variables))
+            }
+            Self::ConstantCandidates { variables, separating: true } => write!(
+                f,
+                "constant within every class, and so not among the candidates: {}; such a variable \
+                 separates classes by itself, and may be a code for them",
+                quoted_list(variables)
+            ),
+            Self::UnseenClasses { classes, rows } => write!(
+                f,
+                "the model has no class {} ({}); such rows count in the error rate as errors, and \
+                 have no prior or cost",
+                quoted_list(classes),
+                counted(*rows, "row")
             ),
         }
     }

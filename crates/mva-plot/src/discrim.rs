@@ -1,5 +1,8 @@
 //! Pictures of a discriminant analysis.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
 use mva_core::faer::Mat;
 use mva_core::{Classes, Data};
 use mva_discrim::{Action, Scheme};
@@ -18,6 +21,9 @@ use crate::{Error, Picture, Plot};
 
 /// The most classes in a confusion matrix.
 const MOST_CLASSES: usize = 36;
+
+/// The distances of rows to classes that are held at a time.
+const BLOCK_DISTANCES: usize = 1 << 22;
 
 /// How error rates were found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,8 +44,9 @@ pub fn pictures<'a>(
 ) -> Plot<'a, Vec<Picture>> {
     let (data, labels) = (data.into(), labels.into());
     Plot::new(move |view| {
-        let scores = draw_scores(lda, lda.transform(&data)?, &data, &labels, view)?;
-        Ok([[scores, draw_loadings(lda, view)?], checks(lda, &data, &labels)?].concat())
+        let mut pictures = on_functions(lda, lda.transform(&data)?, &data, &labels, view)?;
+        pictures.extend(checks(lda, &data, &labels)?);
+        Ok(pictures)
     })
 }
 
@@ -52,7 +59,7 @@ pub fn quadratic_pictures<'a>(
 ) -> Plot<'a, Vec<Picture>> {
     let (data, labels) = (data.into(), labels.into());
     Plot::new(move |view| {
-        let mut pictures = checks(qda, &data, &labels)?.to_vec();
+        let mut pictures = checks(qda, &data, &labels)?;
         if let Ok(lda) = Lda::builder().fit(&data, &labels)
             && !lda.fisher().eigenvalues().is_empty()
         {
@@ -71,8 +78,7 @@ pub fn stepwise_pictures<'a>(
     let (data, labels) = (data.into(), labels.into());
     Plot::new(move |view| {
         let mut pictures = Vec::from_iter(steps(model));
-        pictures.push(draw_scores(model.lda(), model.transform(&data)?, &data, &labels, view)?);
-        pictures.push(draw_loadings(model.lda(), view)?);
+        pictures.extend(on_functions(model.lda(), model.transform(&data)?, &data, &labels, view)?);
         pictures.extend(checks(model, &data, &labels)?);
         Ok(pictures)
     })
@@ -113,17 +119,21 @@ pub fn confusion(rates: &ErrorRates, assessment: Assessment) -> Picture {
          where it is rightly assigned, and orange where wrongly.",
         text::percent(rates.error_rate())
     ));
-    let counts = rates.confusion();
-    let sizes: Vec<usize> = counts.iter().map(|row| row.iter().sum()).collect();
-    let mut shown = largest(counts.len(), MOST_CLASSES, |i| (sizes[i] - counts[i][i]) as f64);
+    let sizes: Vec<usize> = rates.sizes().collect();
+    let errors = |class: usize| (sizes[class] - rates.confusion_at(class, class)) as f64;
+    let mut shown = largest(sizes.len(), MOST_CLASSES, errors);
     shown.sort_unstable();
-    if shown.len() < counts.len() {
-        let all = text::count(counts.len());
+    if let unseen @ 1.. = rates.n() - sizes.iter().sum::<usize>() {
+        let rows = text::count(unseen);
+        canvas.note(format!("Rows of classes that the model lacks ({rows}) are not shown."));
+    }
+    if shown.len() < sizes.len() {
+        let all = text::count(sizes.len());
         canvas.note(format!("Of {all} classes, the {MOST_CLASSES} with most errors are shown."));
     }
     let names = rates.classes().select(&shown).to_vec();
     heat_map(canvas, ("True class", &names), ("Assigned class", &names), |i, j| {
-        let count = counts[shown[i]][shown[j]];
+        let count = rates.confusion_at(shown[i], shown[j]);
         let share = count as f64 / sizes[shown[i]] as f64;
         // Even one row gets a shade that can be seen.
         let strength = if count == 0 { 0.0 } else { 0.1 + 0.9 * share };
@@ -148,9 +158,25 @@ pub fn steps(model: &Stepwise) -> Option<Picture> {
     })
 }
 
-fn checks(model: &Classifier, data: &Data<'_>, labels: &Classes) -> Result<[Picture; 2], Error> {
+/// The scores and the loadings, unless there are no functions, as after an empty selection.
+fn on_functions(
+    lda: &Lda,
+    scores: Mat<f64>,
+    data: &Data<'_>,
+    labels: &Classes,
+    view: &View,
+) -> Result<Vec<Picture>, Error> {
+    if lda.fisher().eigenvalues().is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(vec![draw_scores(lda, scores, data, labels, view)?, draw_loadings(lda, view)?])
+}
+
+/// The Q–Q plot, unless there are no distances to plot, and the confusion matrix.
+fn checks(model: &Classifier, data: &Data<'_>, labels: &Classes) -> Result<Vec<Picture>, Error> {
     let rates = model.error_rates(data, labels)?;
-    Ok([draw_qq(model, data, labels)?, confusion(&rates, Assessment::Resubstitution)])
+    let qq = (model.rank() > 0).then(|| draw_qq(model, data, labels)).transpose()?;
+    Ok(qq.into_iter().chain([confusion(&rates, Assessment::Resubstitution)]).collect())
 }
 
 fn axes(lda: &Lda) -> Vec<String> {
@@ -191,13 +217,19 @@ fn draw_loadings(lda: &Lda, view: &View) -> Result<Picture, Error> {
 
 fn draw_qq(model: &Classifier, data: &Data<'_>, labels: &Classes) -> Result<Picture, Error> {
     labels.check_rows(data.n())?;
-    let column =
-        |name: &str| model.classes().position(name).ok_or(Error::UnknownClass(name.into()));
-    let columns: Vec<usize> =
-        labels.names().iter().map(|n| column(&n)).collect::<Result<_, _>>()?;
-    let all = model.squared_distances(data)?;
-    let own = |(row, &class): (usize, &u32)| all[(row, columns[class as usize])];
-    let distances: Vec<f64> = labels.codes().iter().enumerate().map(own).collect();
+    let known: HashMap<_, usize> = model.classes().iter().zip(0..).collect();
+    let column = |name: Cow<'_, str>| {
+        known.get(&*name).copied().ok_or_else(|| Error::UnknownClass(name.into()))
+    };
+    let columns: Vec<usize> = labels.names().iter().map(column).collect::<Result<_, _>>()?;
+    data.check_variables(model.variables())?;
+    data.check_finite()?;
+    let (mut distances, block) = (Vec::new(), (BLOCK_DISTANCES / known.len()).max(1));
+    for codes in labels.codes().chunks(block) {
+        let rows = Data::new(data.values().subrows(distances.len(), codes.len()));
+        let all = model.squared_distances(rows)?;
+        distances.extend(codes.iter().enumerate().map(|(i, &k)| all[(i, columns[k as usize])]));
+    }
     let about = "the mean of each row's own class";
     chi_squared_qq(&distances, model.rank(), about, data, Some(labels))
 }

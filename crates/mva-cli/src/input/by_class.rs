@@ -7,19 +7,44 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use mva_core::{Classes, Data, Names};
-use mva_linalg::{ClassMoments, Moments};
+use mva_linalg::{ClassMoments, Moments, check_memory};
 
 use super::rows::{self, Rows};
+use super::{Input, Purpose};
+use crate::options::InputKind;
+
+impl Input {
+    /// The moments of each class, unless the rows are better kept as they are. `prefers_rows` judges
+    /// that from the numbers of rows, variables and classes.
+    pub(crate) fn class_moments_unless(
+        &self,
+        prefers_rows: impl Fn(usize, usize, usize) -> bool,
+    ) -> Result<Option<ClassMoments>> {
+        if self.kind() != InputKind::Data {
+            return self.class_moments().map(Some);
+        }
+        let p = self.variables().len();
+        if !self.is_streamed() {
+            let rows = self.rows()?;
+            if prefers_rows(rows.n(), p, rows.classes()?.names().len()) {
+                return Ok(None);
+            }
+        }
+        let by_class = ByClass::gather(self)?;
+        let is_bulky = prefers_rows(self.n().unwrap_or(0), p, by_class.names.len());
+        (!is_bulky).then(|| by_class.finish()).transpose()
+    }
+}
 
 /// What a batch contributes.
-pub(super) enum Part {
+enum Part {
     Moments(ClassMoments),
     /// The values, row by row, and their classes.
     Rows(Vec<f64>, Classes),
 }
 
 impl Part {
-    pub(super) fn new(rows: &Rows) -> Result<Self> {
+    fn new(rows: &Rows) -> Result<Self> {
         let (data, classes) = (rows.unlabelled(), rows.classes()?);
         if data.n() >= classes.names().len().saturating_sub(1) * data.p() {
             return Ok(Self::Moments(ClassMoments::new(data, classes)?));
@@ -32,8 +57,7 @@ impl Part {
 }
 
 pub(super) struct ByClass<'a> {
-    group: &'a str,
-    variables: &'a Names,
+    input: &'a Input,
     /// The classes in the order in which they appeared, which is that of their codes.
     names: Vec<String>,
     codes: HashMap<String, u32>,
@@ -43,12 +67,15 @@ pub(super) struct ByClass<'a> {
 }
 
 impl<'a> ByClass<'a> {
-    pub(super) fn new(group: &'a str, variables: &'a Names) -> Self {
+    /// Goes over the rows once.
+    pub(super) fn gather(input: &'a Input) -> Result<Self> {
         let (names, codes, moments, waiting_values, waiting_codes) = Default::default();
-        Self { group, variables, names, codes, moments, waiting_values, waiting_codes }
+        let mut all = Self { input, names, codes, moments, waiting_values, waiting_codes };
+        input.pass_for(Purpose::Sums, Part::new, |part| all.add(part))?;
+        Ok(all)
     }
 
-    pub(super) fn add(&mut self, part: Part) -> Result<()> {
+    fn add(&mut self, part: Part) -> Result<()> {
         match part {
             Part::Moments(moments) => {
                 self.register(moments.classes())?;
@@ -59,7 +86,7 @@ impl<'a> ByClass<'a> {
                 self.waiting_values.extend(values);
                 self.waiting_codes.extend(classes.codes().iter().map(|&own| codes[own as usize]));
                 let are_enough =
-                    self.waiting_codes.len() >= 2 * self.names.len() * self.variables.len();
+                    self.waiting_codes.len() >= 2 * self.names.len() * self.input.variables().len();
                 if are_enough { self.flush() } else { Ok(()) }
             }
         }
@@ -67,10 +94,13 @@ impl<'a> ByClass<'a> {
 
     pub(super) fn finish(mut self) -> Result<ClassMoments> {
         self.flush()?;
-        Ok(match self.moments.is_empty() {
-            true => ClassMoments::empty(self.variables),
-            false => ClassMoments::from_classes(self.moments)?,
-        })
+        let all = if self.moments.is_empty() {
+            ClassMoments::empty(self.input.variables())
+        } else {
+            ClassMoments::from_classes(self.moments)?
+        };
+        self.input.classes.get_or_init(|| all.classes().clone());
+        Ok(all)
     }
 
     /// The code of each of a batch's classes.
@@ -84,7 +114,8 @@ impl<'a> ByClass<'a> {
         };
         let codes = classes.iter().map(code).collect();
         if self.names.len() > known {
-            rows::check_categories(self.group, &self.names.clone().into(), rows::MOST_CLASSES)?;
+            let group = self.input.options.group.as_deref().unwrap_or_default();
+            rows::check_categories(group, &self.names.clone().into(), rows::MOST_CLASSES)?;
         }
         Ok(codes)
     }
@@ -94,14 +125,19 @@ impl<'a> ByClass<'a> {
         if codes.is_empty() {
             return Ok(());
         }
-        let data = Data::from_row_major(values, codes.len(), self.variables.len())?;
+        let data = Data::from_row_major(values, codes.len(), self.input.variables().len())?;
         let classes = Classes::from_codes(self.names.clone(), codes)?;
-        let moments = ClassMoments::new(data.with_variables(self.variables)?, classes)?;
+        let moments = ClassMoments::new(data.with_variables(self.input.variables())?, classes)?;
         self.waiting_values.clear();
         self.merge(&moments)
     }
 
     fn merge(&mut self, part: &ClassMoments) -> Result<()> {
+        if self.moments.len() < self.names.len() {
+            // Sorting the classes at the end makes a second copy.
+            let values = 2 * self.names.len() as u128 * (part.p() as u128).pow(2);
+            check_memory(values, "the cross-products of each class")?;
+        }
         for (name, moments) in part.classes().iter().zip(part.by_class()) {
             match self.moments.get_mut(&*name) {
                 Some(known) => known.merge(moments)?,

@@ -252,14 +252,7 @@ impl Input {
         match &self.content {
             Content::Moments(Merged::ByClass(moments)) => Ok(moments.clone()),
             Content::Moments(Merged::Overall(_)) => bail!(NO_CLASSES),
-            _ => {
-                let group = self.options.group.as_deref().unwrap_or_default();
-                let mut by_class = by_class::ByClass::new(group, self.variables());
-                self.pass_for(Purpose::Sums, by_class::Part::new, |part| by_class.add(part))?;
-                let all = by_class.finish()?;
-                self.classes.get_or_init(|| all.classes().clone());
-                Ok(all)
-            }
+            _ => by_class::ByClass::gather(self)?.finish(),
         }
     }
 

@@ -93,11 +93,111 @@ fn a_streamed_file_gives_what_the_library_gives() {
 }
 
 #[test]
+fn priors_are_weights_and_set_the_baseline() {
+    for priors in ["1,1,2", "virginica=50,setosa=25,versicolor=25"] {
+        let result = mva(&format!("qda iris.csv --group Species --priors {priors}")).json();
+        assert_close(&result["priors"], &[0.25, 0.25, 0.5], 0.0);
+    }
+    let result = mva("lda pima.csv --group type --priors No=0.05,Yes=0.95 --test pima.csv").json();
+    for rates in [&result, &result["cv"], &result["test"]] {
+        assert_close(&rates["baseline_cost"], &[0.05], 1e-14);
+        assert_eq!(rates["baseline_class"], "Yes");
+    }
+}
+
+/// As a reader would, with the digits of the report.
+#[test]
+fn the_printed_functions_and_cut_off_give_the_predictions() {
+    let scratch = Scratch::new();
+    scratch.write("pima-costs.csv", "true,No,Yes\nNo,0,1\nYes,4,0\n");
+    scratch.write(
+        "iris-costs.csv",
+        "true,setosa,versicolor,virginica\nsetosa,0,1,1\nversicolor,1,0,1\nvirginica,30,30,0\n",
+    );
+    for (name, group) in [("pima", "type"), ("iris", "Species")] {
+        let call = format!("lda {{data}}/{name}.csv --group {group} --costs {name}-costs.csv");
+        let (report, result) = (scratch.mva(&call).text(), scratch.mva(&call).arg("--rows").json());
+        let table = report.split("Linear classification functions\n").nth(1).unwrap();
+        let figures = |line: &str, separator| -> Vec<f64> {
+            line.split(separator)
+                .filter_map(|cell| cell.trim_matches(['"', ',']).parse().ok())
+                .collect()
+        };
+        let terms = 1 + result["variables"].as_array().unwrap().len();
+        let weights: Vec<_> =
+            table.lines().skip(1).take(terms).map(|line| figures(line, ' ')).collect();
+        let cut_off =
+            table.lines().find(|line| line.contains("at least")).map(|line| figures(line, ' ')[0]);
+        let classes = result["classes"].as_array().unwrap();
+        assert_eq!(cut_off.is_some(), classes.len() == 2);
+        for (line, predicted) in sample(&format!("{name}.csv"))
+            .lines()
+            .skip(1)
+            .zip(result["predicted"].as_array().unwrap())
+        {
+            let row = [vec![1.0], figures(line, ',')].concat();
+            let value = |k: usize| weights.iter().zip(&row).map(|(own, x)| own[k] * x).sum::<f64>();
+            let largest =
+                (0..classes.len()).max_by(|&a, &b| value(a).total_cmp(&value(b))).unwrap();
+            assert_eq!(&classes[largest], predicted);
+            assert!(cut_off.is_none_or(|cut_off| (value(2) >= cut_off) == (largest == 0)));
+        }
+    }
+}
+
+#[test]
+fn a_class_that_the_fit_lacks_is_classified_and_counted_wrong() {
+    let scratch = Scratch::new();
+    scratch.write("two.csv", sample("iris.csv").lines().take(101).collect::<Vec<_>>().join("\n"));
+    let call = "lda two.csv --group Species --test {data}/iris.csv --save m.json --report r.html";
+    let result = scratch.mva(call).json();
+    assert_eq!(result["test"]["confusion"], json!([[50, 0], [0, 50]]));
+    assert_eq!(result["test"]["unseen"], json!({"virginica": [0, 50]}));
+    assert_close(&result["test"]["error_rate"], &[1.0 / 3.0], 1e-15);
+    assert!(result["warnings"].to_string().contains("virginica"));
+    assert_eq!(scratch.mva("apply m.json {data}/iris.csv").json()["predicted"][149], "versicolor");
+}
+
+#[test]
+fn stepwise_passes_over_constants_and_reports_an_empty_selection() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "d.csv",
+        "x,y,same,code,g\n1,3,0,1,a\n2,1,0,1,a\n3,3,0,1,a\n1,2,0,2,b\n2,1,0,2,b\n4,3,0,2,b\n",
+    );
+    let call =
+        "stepwise d.csv --group g --columns x,y,same,code --block y --report r.html --out o.csv";
+    let result = scratch.mva(call).json();
+    assert_eq!((&result["selected"], &result["block"]["given"]), (&json!([]), &json!(["x"])));
+    assert!(["same", "code"].iter().all(|name| result["warnings"].to_string().contains(name)));
+    assert!(scratch.read("r.html").contains("Confusion matrix: leave-one-out"));
+    scratch.mva("moments d.csv --group g --columns x,y --save m.json").text();
+    scratch.mva("stepwise m.json --input moments --report r.html").text();
+}
+
+#[test]
+fn options_without_effect_are_refused() {
+    for (options, word) in [
+        ("--direction forward --stay 0.2", "--stay"),
+        ("--direction forward --enter 0.1 --stay 0.2", "--stay"),
+        ("--direction backward --enter 0.2", "--enter"),
+        ("--cv loo --seed 7", "--seed"),
+        ("--cv none --seed 7", "--seed"),
+    ] {
+        mva(&format!("stepwise pima.csv --group type {options}"))
+            .rejects_usage(&[word, "no effect"]);
+    }
+    mva("stepwise pima.csv --group type --direction forward --enter 0.1 --stay 0.1").text();
+    mva("lda m.json --input moments --rule distance --priors equal").rejects_usage(&["no effect"]);
+    mva("qda m.json --input moments --shrinkage ledoit-wolf").rejects_usage(&["needs rows"]);
+}
+
+#[test]
 fn refusals() {
     let lda = |options: &str| mva(&format!("lda pima.csv --group type {options}"));
-    lda("--priors No=0.5,Yes=0.4").refuses(&["sum to 0.9"]);
+    lda("--priors 1,1,2").refuses(&["2 priors"]);
     lda("--priors No=0.5,Maybe=0.5").refuses(&["Maybe", "Yes"]);
-    lda("--priors 0.5,0.5").rejects_usage(&["a=0.8"]);
+    lda("--priors No,Yes").rejects_usage(&["a=0.8"]);
     lda("--cv 1").rejects_usage(&["at least 2"]);
     lda("--cv 201").refuses(&["200"]);
     lda("--dimensions 2").refuses(&["dimensions"]);

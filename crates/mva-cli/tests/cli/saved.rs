@@ -18,6 +18,7 @@ const MODELS: &[(&str, &str, &str, &str)] = &[
     ("factor-1.json", "factor --factors 2 --method pc", "usarrests.csv", "scores"),
     ("lda-1.json", "lda --group Species", "iris.csv", "posteriors"),
     ("qda-1.json", "qda --group Species", "iris.csv", "posteriors"),
+    ("qda-2.json", "qda --group Species", "iris.csv", "posteriors"),
     ("stepwise-1.json", "stepwise --group Species --enter 0.001 --stay 0.001", "iris.csv", "posteriors"),
     ("box-cox-1.json", "test box-cox", "usarrests.csv", "transformed"),
 ];

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use faer::{Mat, MatRef};
 use mva_core::{Data, DataError};
-use mva_linalg::{ColumnMoments, Moments, cross_product, zeroed_matrix};
+use mva_linalg::{ColumnMoments, Moments, check_memory, cross_product, zeroed_matrix};
 
 /// The class means as offsets from the grand mean, which keeps their digits far from the origin.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,8 +110,18 @@ pub(super) fn clear_variable(covariance: &mut Mat<f64>, j: usize) {
     covariance.row_mut(j).fill(0.0);
 }
 
-/// Rows less their class means, for data with more variables than rows.
+/// Whether `n` rows take so much less room than the moments of `p` variables in `g` classes that a
+/// fit is better given the rows: with more variables than rows, or with many small classes.
+pub fn prefers_rows(n: usize, p: usize, g: usize) -> bool {
+    /// Moments of up to this many numbers (128 MB) are no burden.
+    const MODEST: usize = 1 << 24;
+    let rows_of_moments = g.saturating_mul(p);
+    p > n || (rows_of_moments > 2 * n && rows_of_moments.saturating_mul(p) > MODEST)
+}
+
+/// Rows less their class means and sorted by class, for data of which [`prefers_rows`] holds.
 pub(crate) struct Residuals {
+    pub(crate) classes: Vec<ColumnMoments>,
     pub(crate) means: Means,
     /// The pooled standard deviations; zero for a variable that is constant within classes.
     pub(crate) deviations: Vec<f64>,
@@ -125,6 +135,9 @@ impl Residuals {
     pub(crate) fn new(x: MatRef<'_, f64>, members: &[Vec<usize>]) -> Result<Self, DataError> {
         let rows = members.concat();
         let (n, p) = (rows.len(), x.ncols());
+        // The peak of a fit: the rows, the axes that they span, and a few square matrices.
+        let (long, short) = (n.max(p) as u128, n.min(p) as u128);
+        check_memory(short * (3 * long + 5 * short), "the rows and their products")?;
         let mut z = zeroed_matrix(p, n, "a copy of the data")?;
         // A strip of columns stays in cache, however they are stored.
         for strip in (0..p).step_by(256).map(|first| first..p.min(first + 256)) {
@@ -147,11 +160,13 @@ impl Residuals {
             classes.push(class);
         }
         let df = degrees(members.iter().map(Vec::len)).max(1) as f64;
-        let scales =
-            |(j, &squares): (usize, &f64)| match classes.iter().all(|class| is_flat(class, j)) {
-                true => (0.0, 0.0),
-                false => (squares.sqrt().recip(), (squares / df).sqrt()),
-            };
+        let scales = |(j, &squares): (usize, &f64)| {
+            if classes.iter().all(|class| is_flat(class, j)) {
+                (0.0, 0.0)
+            } else {
+                (squares.sqrt().recip(), (squares / df).sqrt())
+            }
+        };
         let (factors, deviations): (Vec<f64>, _) = squares.iter().enumerate().map(scales).unzip();
         for i in 0..n {
             z.col_as_slice_mut(i)
@@ -160,7 +175,27 @@ impl Residuals {
                 .for_each(|(value, factor)| *value *= factor);
         }
         let means = Means::of_columns(&classes.iter().collect::<Vec<_>>());
-        Ok(Self { means, deviations, rows: z, gram: OnceCell::new() })
+        Ok(Self { classes, means, deviations, rows: z, gram: OnceCell::new() })
+    }
+
+    /// The first variable that is constant within classes.
+    pub(crate) fn first_constant(&self) -> Option<usize> {
+        self.deviations.iter().position(|&deviation| deviation == 0.0)
+    }
+
+    /// Whether there are more variables than rows, so that no p × p matrix should be formed.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.rows.nrows() > self.rows.ncols()
+    }
+
+    /// The pooled covariance matrix.
+    pub(crate) fn covariance(&self) -> Mat<f64> {
+        let mut covariance = cross_product(self.scaled());
+        for (j, across) in self.deviations.iter().enumerate() {
+            let column = covariance.col_as_slice_mut(j).iter_mut().zip(&self.deviations);
+            column.for_each(|(entry, down)| *entry *= down * across);
+        }
+        covariance
     }
 
     /// Z, scaled so that Z′Z is the pooled correlation matrix.

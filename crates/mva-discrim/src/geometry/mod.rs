@@ -1,5 +1,6 @@
 //! Where the classes lie, and how distances to them are measured.
 
+mod low_rank;
 mod means;
 mod pooled;
 mod separate;
@@ -11,9 +12,11 @@ use faer::Mat;
 use mva_linalg::Moments;
 use pulp::Simd;
 
+pub(crate) use self::low_rank::{class_ledoit_wolf, suits_low_rank};
+pub use self::means::prefers_rows;
 pub(crate) use self::means::{Means, Residuals, degrees, pooled_covariance, pooled_deviations};
 pub(crate) use self::pooled::Pooled;
-pub(crate) use self::separate::{Ellipsoid, Separate, class_covariances};
+pub(crate) use self::separate::{Ellipsoid, Separate, Subspace, class_covariances};
 pub(crate) use self::sphering::{Sphering, separates};
 use crate::Error;
 use crate::fisher::Dimensions;

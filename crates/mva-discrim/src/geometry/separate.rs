@@ -2,22 +2,22 @@
 
 use faer::{Mat, MatRef};
 use mva_core::DataError;
-use mva_linalg::{Moments, Whitening, map_parts, threads_for};
+use mva_linalg::{Moments, Whitening, check_memory, map_parts, product, threads_for};
 use pulp::Simd;
 
 use super::means::{clear_variable, is_flat};
-use super::{LEAST_REMAINDER, Scratch, pooled_covariance};
+use super::{LEAST_REMAINDER, Residuals, Scratch, Sphering, pooled_covariance};
 use crate::decision::NEVER;
 use crate::rows::Left;
 use crate::shrinkage::shrunk;
-use crate::tile::{Lanes, TILE, squared_norms};
+use crate::tile::{Lanes, TILE, lanes, squared_norms};
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Separate {
     /// `None` for a class that a training set could not support.
     pub(crate) classes: Vec<Option<Ellipsoid>>,
-    /// The number of variables that are not collinear.
+    /// The number of dimensions in which the classes vary.
     pub(crate) rank: usize,
 }
 
@@ -27,10 +27,51 @@ pub(crate) struct Ellipsoid {
     pub(crate) mean: Vec<f64>,
     /// What rounding took from the mean.
     pub(crate) residual: Vec<f64>,
-    /// p × rank, with column j zero past row j + p − rank.
+    /// W, p × rank, such that the squared distance of z from the mean is |W′z|². At full rank it is
+    /// upper triangular.
     #[cfg_attr(feature = "serde", serde(with = "mva_core::saved::matrix"))]
     pub(crate) whitening: Mat<f64>,
     pub(crate) log_determinant: f64,
+    /// Empty, except in the [low-rank form](super::low_rank). There it has a factor sⱼ for each
+    /// variable, W has a column for each row of the sample, and the distance is Σ(sⱼzⱼ)² − |W′z|².
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) scales: Vec<f64>,
+}
+
+/// The dimensions in which the pooled covariance matrix S varies, and so all classes are measured.
+pub(crate) struct Subspace {
+    /// The whitening of S, which tells a set of variables that span the subspace.
+    pub(crate) basis: Whitening,
+    /// With collinear variables: P′, where P takes a row to the point of the subspace that is nearest
+    /// in standardised variables, as in LDA. Just leaving the dependent variables out would make
+    /// the result for a row off the subspace depend on which they are, and so on their order.
+    projection: Option<Mat<f64>>,
+    /// What turns ln det over the variables of the basis into one that is free of their choice.
+    log_volume: f64,
+}
+
+impl Subspace {
+    pub(crate) fn new(pooled: MatRef<'_, f64>, shrinkage: &[f64]) -> Result<Self, DataError> {
+        let covariance = shrunk(pooled.to_owned(), shrinkage.iter().copied().fold(1.0, f64::min));
+        let basis = Whitening::new(covariance.as_ref())?;
+        if basis.dependent().iter().all(|&j| covariance[(j, j)] == 0.0) {
+            return Ok(Self { basis, projection: None, log_volume: 0.0 });
+        }
+        let sphering = Sphering::of_covariance(covariance.clone(), 0.0)?;
+        let w = sphering.matrix.as_ref();
+        // P = SWW′.
+        let projection = product(w, product(w.transpose(), covariance.as_ref()).as_ref());
+        let log_volume = sphering.log_pseudo_determinant() - basis.log_determinant();
+        Ok(Self { basis, projection: Some(projection), log_volume })
+    }
+
+    /// The W of a class for rows with all variables, from its `own` on those of the basis.
+    fn whitening(&self, own: &Whitening) -> Mat<f64> {
+        match &self.projection {
+            Some(projection) => product(projection.as_ref(), own.matrix()),
+            None => own.matrix().to_owned(),
+        }
+    }
 }
 
 /// (1 − λ)Sᵢ + λS for each class, where λ is the `pooling`, and then shrunk.
@@ -60,31 +101,46 @@ impl Separate {
         pooling: f64,
     ) -> Result<Self, DataError> {
         let pooled = pooled_covariance(classes);
-        let common = Self::common(pooled.clone(), shrinkage)?;
+        let subspace = Subspace::new(pooled.as_ref(), shrinkage)?;
         let covariance = class_covariances(classes, pooled.as_ref(), shrinkage, pooling);
         let mean = |k: usize| (classes[k].means(), classes[k].columns().mean_residuals());
-        let fitted = Self::ellipsoids(classes.len(), &common, &mean, &covariance)?;
-        let supported =
-            |(class, fitted): (&Moments, Result<_, _>)| fitted.ok().filter(|_| class.n() > 0);
-        Ok(Self {
-            classes: classes.iter().zip(fitted).map(supported).collect(),
-            rank: common.rank(),
-        })
+        let fitted = Self::ellipsoids(classes.len(), &subspace, &mean, &covariance)?;
+        Ok(Self::of_supported(fitted, classes.iter().map(Moments::n), subspace.basis.rank()))
     }
 
-    /// The whitening of the pooled covariance, which tells the variables that all classes drop.
-    pub(crate) fn common(pooled: Mat<f64>, shrinkage: &[f64]) -> Result<Whitening, DataError> {
-        Whitening::new(shrunk(pooled, shrinkage.iter().copied().fold(1.0, f64::min)).as_ref())
+    /// The same in the low-rank form.
+    pub(crate) fn of_residuals(
+        residuals: &Residuals,
+        shrinkage: &[f64],
+        pooling: f64,
+    ) -> Result<Self, DataError> {
+        let sizes = residuals.classes.iter().map(|class| class.n());
+        let rank = residuals.deviations.iter().filter(|&&deviation| deviation > 0.0).count();
+        Ok(Self::of_supported(residuals.ellipsoids(shrinkage, pooling)?, sizes, rank))
     }
 
-    /// Each class on the variables that `common` keeps, or else the one that makes it singular.
+    /// Leaves out the classes that are singular or have no rows.
+    fn of_supported(
+        fitted: Vec<Result<Ellipsoid, usize>>,
+        sizes: impl Iterator<Item = usize>,
+        rank: usize,
+    ) -> Self {
+        let classes =
+            fitted.into_iter().zip(sizes).map(|(own, size)| own.ok().filter(|_| size > 0));
+        Self { classes: classes.collect(), rank }
+    }
+
+    /// Each class within the `subspace`, or else a variable that makes it singular there.
     pub(crate) fn ellipsoids<'a>(
         g: usize,
-        common: &Whitening,
+        subspace: &Subspace,
         mean: &(dyn Fn(usize) -> (&'a [f64], &'a [f64]) + Sync),
         covariance: &(dyn Fn(usize) -> Mat<f64> + Sync),
     ) -> Result<Vec<Result<Ellipsoid, usize>>, DataError> {
-        let dependent = common.dependent();
+        let (common, dependent) = (&subspace.basis, subspace.basis.dependent());
+        // The moments of each class are held beside its ellipsoid.
+        let squares = (common.matrix().nrows() as u128).pow(2);
+        check_memory((2 * g as u128 + 8) * squares, "the covariance matrix of each class")?;
         let fit = |k: usize| {
             let mut covariance = covariance(k);
             dependent.iter().for_each(|&j| clear_variable(&mut covariance, j));
@@ -95,8 +151,9 @@ impl Separate {
             Ok(Ok(Ellipsoid {
                 mean: mean(k).0.to_vec(),
                 residual: mean(k).1.to_vec(),
-                whitening: own.matrix().to_owned(),
-                log_determinant: own.log_determinant(),
+                whitening: subspace.whitening(&own),
+                log_determinant: own.log_determinant() + subspace.log_volume,
+                scales: Vec::new(),
             }))
         };
         let threads = threads_for(g * common.rank().pow(2) * (common.rank() + 100));
@@ -127,9 +184,17 @@ impl Separate {
             {
                 *centred = row.less(simd, *mean).less(simd, *residual);
             }
-            let sum =
-                squared_norms(simd, &scratch.centred, &class.whitening, tile.len() - self.rank);
-            *distance = sum;
+            let is_triangular = self.rank == tile.len() && class.scales.is_empty();
+            let band = if is_triangular { 0 } else { tile.len() };
+            *distance = squared_norms(simd, &scratch.centred, &class.whitening, band);
+            if !class.scales.is_empty() {
+                let mut sum = lanes!(|l| -distance[l]);
+                for (centred, scale) in scratch.centred.iter().zip(&class.scales) {
+                    let scaled = lanes!(|l| centred[l] * scale);
+                    sum.add_product(simd, &scaled, &scaled);
+                }
+                *distance = sum;
+            }
             least.lower_to(simd, distance);
         }
         least

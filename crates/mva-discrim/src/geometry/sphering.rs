@@ -5,7 +5,9 @@
 
 use faer::{Mat, MatRef};
 use mva_core::DataError;
-use mva_linalg::{Cholesky, Eigen, Whitening, eigen, multiply_add, product, svd, to_correlation};
+use mva_linalg::{
+    Cholesky, Eigen, Whitening, check_memory, eigen, multiply_add, product, svd, to_correlation,
+};
 
 use super::{Means, Residuals};
 use crate::shrinkage::shrunk;
@@ -29,6 +31,7 @@ impl Sphering {
     pub(crate) fn of_covariance(covariance: Mat<f64>, shrinkage: f64) -> Result<Self, DataError> {
         let covariance = shrunk(covariance, shrinkage);
         let p = covariance.nrows();
+        check_memory(5 * (p as u128).pow(2), "the inverse of the covariance matrix")?;
         let deviations: Vec<f64> = (0..p).map(|j| covariance[(j, j)].sqrt()).collect();
         let whitening = Whitening::new(covariance.as_ref())?;
         let dependent = whitening.dependent();
@@ -99,6 +102,17 @@ impl Sphering {
             covariance: None,
             variances: vec![0.0; rank],
         })
+    }
+
+    /// For a singular S: the logarithm of the product of the variances, and of the eigenvalues of
+    /// the correlation matrix, leaving out those that are zero. At full rank that would be ln det S.
+    pub(crate) fn log_pseudo_determinant(&self) -> f64 {
+        let of_variances = self.deviations.iter().filter(|&&sd| sd > 0.0).map(|sd| 2.0 * sd.ln());
+        // In standardised variables, a column of W has the squared length 1/λ.
+        let of_eigenvalues = self.matrix.col_iter().map(|column| {
+            -column.iter().zip(&self.deviations).map(|(w, sd)| (w * sd).powi(2)).sum::<f64>().ln()
+        });
+        of_variances.chain(of_eigenvalues).sum()
     }
 
     /// The correlations within classes of the variables with the functions `axes` = W · `turn`.

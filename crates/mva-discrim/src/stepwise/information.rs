@@ -14,7 +14,7 @@ use crate::settings::Settings;
 
 /// Whether a block of variables separates the classes beyond what other variables do.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AdditionalInformation {
     /// The variables that are taken as given.
     pub given: Names,

@@ -5,18 +5,20 @@ mod search;
 mod sweep;
 
 use faer::Mat;
-use mva_core::{Classes, Data, DataError, DataWarning, Names};
-use mva_linalg::{ClassMoments, check_memory};
+use mva_core::{Classes, Data, DataWarning, Names};
+use mva_linalg::{ClassMoments, ColumnMoments, Moments, check_memory};
 
 pub use self::information::{AdditionalInformation, additional_information};
 pub(crate) use self::search::{Search, Verdicts};
 pub(crate) use self::sweep::Sweeps;
 use crate::classifier::{Basis, model};
 use crate::error::positions;
-use crate::geometry::{Geometry, Method};
+use crate::geometry::{Geometry, Method, Sphering, prefers_rows};
 use crate::settings::{Settings, setters};
 use crate::{Classifier, Error, Lda, Warning};
 
+const DEFAULT_ENTER: f64 = 0.05;
+const DEFAULT_STAY: f64 = 0.10;
 const DEFAULT_TOLERANCE: f64 = 1e-8;
 
 /// Bounds what a saved model, which only counts numbered variables, can make its reader allocate.
@@ -69,7 +71,10 @@ pub struct Step {
 #[derive(Clone, Debug)]
 pub struct StepwiseBuilder {
     settings: Settings,
-    search: Search,
+    direction: Direction,
+    enter: Option<f64>,
+    stay: Option<f64>,
+    tolerance: f64,
     forced: Vec<String>,
 }
 
@@ -78,26 +83,28 @@ impl StepwiseBuilder {
 
     /// Sets the direction. The default is [`Direction::Both`].
     pub fn direction(mut self, direction: Direction) -> Self {
-        self.search.direction = direction;
+        self.direction = direction;
         self
     }
 
-    /// A variable enters if its p-value is at most this. The default is 0.05.
+    /// A variable enters if its p-value is at most this. The default is 0.05 or, if that is less,
+    /// the level to stay.
     pub fn enter(mut self, level: f64) -> Self {
-        self.search.enter = level;
+        self.enter = Some(level);
         self
     }
 
-    /// A variable is removed if its p-value is above this. The default is 0.10.
+    /// A variable is removed if its p-value is above this. The default is 0.10 or, if that is more,
+    /// the level to enter.
     pub fn stay(mut self, level: f64) -> Self {
-        self.search.stay = level;
+        self.stay = Some(level);
         self
     }
 
     /// A variable may enter only if, within classes, the 1 − R² of each variable on the others
     /// then exceeds this. The default is 1e-8.
     pub fn tolerance(mut self, tolerance: f64) -> Self {
-        self.search.tolerance = tolerance;
+        self.tolerance = tolerance;
         self
     }
 
@@ -118,34 +125,43 @@ impl StepwiseBuilder {
 
     fn fit_rows(&self, data: &Data<'_>, labels: &Classes) -> Result<Stepwise, Error> {
         labels.check_rows(data.n())?;
-        if data.p() <= data.n() {
+        if !prefers_rows(data.n(), data.p(), labels.names().len()) {
             return self.fit_moments(&ClassMoments::new(data, labels)?);
         }
-        let (basis, residuals) = Basis::of_wide_rows(&self.settings, data, labels)?;
-        self.select(basis, Sweeps::of_residuals(&residuals), &|columns| {
-            // Moments need a variable, so an empty selection borrows one.
-            let own = if columns.is_empty() { &[0] } else { columns };
-            let x = Mat::from_fn(data.n(), own.len(), |i, j| data.values()[(i, own[j])]);
-            let narrow = Data::from(&x).with_variables(data.variables().select(own))?;
-            Ok(ClassMoments::new(narrow, labels)?.select(&Vec::from_iter(0..columns.len())))
+        let (basis, residuals) = Basis::of_rows(&self.settings, data, labels)?;
+        let classes: Vec<_> = residuals.classes.iter().collect();
+        self.select(basis, &classes, Sweeps::of_residuals(&residuals), |basis, columns| {
+            let (means, covariance) = residuals.select(columns);
+            Lda::builder().finish(basis, means, Sphering::of_covariance(covariance, 0.0)?, 0.0)
         })
     }
 
     /// Selects and fits from the moments of each class.
     pub fn fit_moments(&self, moments: &ClassMoments) -> Result<Stepwise, Error> {
-        let basis = Basis::of_moments(&self.settings, moments)?;
-        let sweeps = Sweeps::of_moments(moments.by_class());
-        self.select(basis, sweeps, &|columns| Ok(moments.select(columns)))
+        let sizes = Some(moments.sizes());
+        let basis = Basis::new(&self.settings, moments.variables(), moments.classes(), sizes)?;
+        let classes: Vec<_> = moments.by_class().iter().map(Moments::columns).collect();
+        self.select(basis, &classes, Sweeps::of_moments(moments.by_class()), |basis, columns| {
+            Lda::builder().fit_checked(basis, &moments.select(columns), 0.0)
+        })
     }
 
-    /// `moments_of` gives the moments of some of the variables.
+    /// The levels to enter and to stay. One that was not set gives way to the other, since a variable
+    /// that may enter but not stay would go in and out for ever.
+    fn levels(&self) -> (f64, f64) {
+        let enter = self.enter.unwrap_or(DEFAULT_ENTER.min(self.stay.unwrap_or(1.0)));
+        (enter, self.stay.unwrap_or(DEFAULT_STAY.max(enter)))
+    }
+
+    /// `fit` gives the analysis of some of the variables.
     fn select(
         &self,
         mut basis: Basis,
+        classes: &[&ColumnMoments],
         sweeps: Sweeps<'_>,
-        moments_of: &dyn Fn(&[usize]) -> Result<ClassMoments, DataError>,
+        fit: impl Fn(Basis, &[usize]) -> Result<Lda, Error>,
     ) -> Result<Stepwise, Error> {
-        let Search { direction, enter, stay, tolerance, .. } = self.search;
+        let (direction, tolerance, (enter, stay)) = (self.direction, self.tolerance, self.levels());
         Error::check_share("the level to enter", enter)?;
         Error::check_share("the level to stay", stay)?;
         let allowed = "at least 1e-12 and below 1";
@@ -154,9 +170,14 @@ impl StepwiseBuilder {
         let allowed = format_args!("at most {MOST_CANDIDATES}");
         Error::check(p <= MOST_CANDIDATES, "the number of variables", allowed, p as f64)?;
         let forced = positions("variable", &names, "the forced variables", &self.forced)?;
-        check_room(&basis, if direction == Direction::Backward { p } else { forced.len() })?;
+        basis.refuse_constant(forced.iter().copied().find(|&j| !sweeps.varies(j)))?;
+        let constant: Vec<usize> = (0..p).filter(|&j| !sweeps.varies(j)).collect();
+        basis.warnings.extend(constant_candidates(&constant, classes, &names));
+        let candidates = p - constant.len();
+        let at_start = if direction == Direction::Backward { candidates } else { forced.len() };
+        check_room(&basis, at_start)?;
         check_memory(4 * p as u128 * p.min(sweeps.df) as u128, "the selection")?;
-        let search = Search { forced, ..self.search };
+        let search = Search { direction, enter, stay, tolerance, forced };
         let found = search.run(sweeps, &mut Verdicts::default())?;
         let steps = found.steps(&names)?;
         if let Some(&j) = found.skipped.iter().find(|j| search.forced.contains(j)) {
@@ -164,24 +185,42 @@ impl StepwiseBuilder {
         }
         if !found.skipped.is_empty() {
             let (variables, rank) =
-                (names.select(&found.skipped).to_vec(), p - found.skipped.len());
+                (names.select(&found.skipped).to_vec(), candidates - found.skipped.len());
             basis.warnings.push(Warning::Data(DataWarning::Collinear { variables, rank }));
         }
         basis
             .warnings
             .extend(found.cycle.map(|j| Warning::Cycle { variable: names.get(j).into() }));
         basis.warnings.extend(found.selected.is_empty().then_some(Warning::EmptySelection));
-        let narrowed = moments_of(&found.selected)?;
-        let basis = Basis { variables: narrowed.variables().clone(), ..basis };
-        let lda = Lda::builder().fit_checked(basis, &narrowed, 0.0)?;
+        let lda =
+            fit(Basis { variables: names.select(&found.selected), ..basis }, &found.selected)?;
         Ok(Stepwise::new(lda, names, found.selected, search, steps, found.wilks))
     }
+}
+
+/// The warnings for variables that are `constant` within classes: for those that are the same in
+/// all classes, and for those that are not.
+fn constant_candidates(
+    constant: &[usize],
+    classes: &[&ColumnMoments],
+    names: &Names,
+) -> Vec<Warning> {
+    let differs = |j: &usize| {
+        let first = classes[0].means()[*j];
+        classes.iter().any(|class| (class.means()[*j] - first).abs() > 1e-14 * first.abs())
+    };
+    let (separating, same): (Vec<usize>, Vec<usize>) = constant.iter().copied().partition(differs);
+    let warning = |(found, separating): (Vec<usize>, bool)| {
+        let variables = names.select(&found).to_vec();
+        (!found.is_empty()).then_some(Warning::ConstantCandidates { variables, separating })
+    };
+    [(same, false), (separating, true)].into_iter().filter_map(warning).collect()
 }
 
 /// Refuses more `variables` than there are degrees of freedom within classes.
 fn check_room(basis: &Basis, variables: usize) -> Result<(), Error> {
     let (needed, rows) = (variables + basis.decision.classes.len(), basis.n().unwrap_or(0));
-    if rows >= needed { Ok(()) } else { Err(Error::TooManyVariables { variables, needed, rows }) }
+    (rows >= needed).ok_or(Error::TooManyVariables { variables, needed, rows })
 }
 
 /// Variables selected by partial Λ, and linear discriminant analysis on them.
@@ -203,9 +242,14 @@ model!(Stepwise);
 impl Stepwise {
     /// Starts with the defaults: both directions, 0.05 to enter and 0.10 to stay.
     pub fn builder() -> StepwiseBuilder {
-        let (direction, tolerance) = (Direction::default(), DEFAULT_TOLERANCE);
-        let search = Search { direction, enter: 0.05, stay: 0.10, tolerance, forced: Vec::new() };
-        StepwiseBuilder { settings: Settings::default(), search, forced: Vec::new() }
+        StepwiseBuilder {
+            settings: Settings::default(),
+            direction: Direction::default(),
+            enter: None,
+            stay: None,
+            tolerance: DEFAULT_TOLERANCE,
+            forced: Vec::new(),
+        }
     }
 
     pub(crate) fn new(
@@ -230,7 +274,15 @@ impl Stepwise {
         self.lda.variables()
     }
 
-    /// Their positions among the candidates.
+    /// The variables that could not enter because they are constant within every class.
+    pub fn constant_candidates(&self) -> impl Iterator<Item = &String> {
+        self.warnings().iter().flat_map(|warning| match warning {
+            Warning::ConstantCandidates { variables, .. } => variables.as_slice(),
+            _ => &[],
+        })
+    }
+
+    /// The positions of the selected variables among the candidates.
     pub fn columns(&self) -> &[usize] {
         &self.columns
     }

@@ -110,7 +110,11 @@ impl Search {
         let (p, g, df) = (sweeps.p(), sweeps.g, sweeps.df);
         let mut found = Selection::default();
         let is_free = |j: &usize| !self.forced.contains(j);
-        let others = (0..p).filter(|j| self.direction == Direction::Backward && is_free(j));
+        let is_backward = self.direction == Direction::Backward;
+        let mut others: Vec<usize> =
+            (0..p).filter(|j| is_backward && is_free(j) && sweeps.varies(*j)).collect();
+        // Of collinear variables the last to come is left out, so they come by merit, not by place.
+        others.sort_by_key(|&j| sweeps.precedence(j));
         for j in self.forced.iter().copied().chain(others) {
             if sweeps.admits(j, &found.selected, self.tolerance) && found.selected.len() < df {
                 sweeps.toggle(j);
@@ -121,6 +125,8 @@ impl Search {
         }
         // Forced variables came in first, and never leave.
         let forced = found.selected.iter().take_while(|j| !is_free(j)).count();
+        found.selected[forced..].sort_unstable();
+        found.skipped.sort_unstable();
         while g > 1 && found.cycle.is_none() {
             let count = found.selected.len();
             let partial = |j, others| Partial { gain: sweeps.gain(j), df: [g - 1, df - others] };

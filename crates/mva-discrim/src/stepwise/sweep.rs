@@ -3,6 +3,8 @@
 //! A search reads only the diagonals, and the columns of the variables that move. So no p × p
 //! matrix is kept: a column is brought up to date when it is needed, and step t takes O(tp) time.
 
+use std::cmp::Reverse;
+
 use faer::{Mat, RowRef};
 use mva_linalg::simd::{add_combination, dispatch, vectorized};
 use mva_linalg::{Moments, product};
@@ -10,7 +12,7 @@ use pulp::{Simd, WithSimd};
 
 use crate::geometry::{Means, Residuals, degrees, pooled_deviations};
 
-/// Gains this close tie, and the first variable wins, so that units cannot decide.
+/// Gains this close tie, so that rounding, and with it the units, cannot decide.
 const TIE: f64 = 1e-9;
 
 /// Subtracting a row costs at most a digit while it leaves this share of each sum of squares.
@@ -33,6 +35,8 @@ pub(crate) struct Sweeps<'a> {
     /// The variable of each sweep.
     history: Vec<usize>,
     gains: Vec<f64>,
+    /// The gain of each variable by itself; `None` if it is constant within classes.
+    merits: Vec<Option<f32>>,
     /// Room for the factors of a combination of columns.
     factors: Vec<f64>,
     is_in: Vec<bool>,
@@ -88,7 +92,10 @@ impl<'a> Sweeps<'a> {
             u[j] = (row[j] - own.means()[j]) - own.mean_residuals()[j];
             means.offsets[(class, j)] -= u[j] / (size - 1.0);
             let rest = covariance[(j, j)] - weight * u[j] * u[j];
-            scales[j] = (rest > LEAST_SHARE * covariance[(j, j)]).then(|| rest.sqrt().recip())?;
+            if covariance[(j, j)] > 0.0 {
+                scales[j] =
+                    (rest > LEAST_SHARE * covariance[(j, j)]).then(|| rest.sqrt().recip())?;
+            }
         }
         // The divisor stays ν, in H as in E.
         means.weights[class] = (size - 1.0) / df;
@@ -124,10 +131,12 @@ impl<'a> Sweeps<'a> {
             lines: Vec::with_capacity(room * stride),
             inverses: Vec::with_capacity(room),
         };
+        let gains: Vec<f64> = within.iter().zip(&total).map(|(&e, &t)| gain(e, t, false)).collect();
         Self {
             correlations,
             between,
-            gains: within.iter().zip(&total).map(|(&e, &t)| gain(e, t, false)).collect(),
+            merits: Vec::from_fn(p, |j| (factors[j] > 0.0).then_some(gains[j] as f32)),
+            gains,
             within: swept(within),
             total: swept(total),
             history: Vec::with_capacity(room),
@@ -141,6 +150,17 @@ impl<'a> Sweeps<'a> {
 
     pub(super) fn p(&self) -> usize {
         self.is_in.len()
+    }
+
+    /// Whether the variable varies within classes, without which it can never enter.
+    pub(super) fn varies(&self, j: usize) -> bool {
+        self.merits[j].is_some()
+    }
+
+    /// Settles ties, such as collinear variables have, without regard to the order of the columns:
+    /// least for the variable that separates best by itself. Single precision hides the rounding.
+    pub(super) fn precedence(&self, j: usize) -> impl Ord + use<> {
+        (Reverse(self.merits[j].map(f32::to_bits)), j)
     }
 
     /// Whether, with `j` added to those `inside`, each variable's 1 − R² on the others within classes
@@ -180,7 +200,9 @@ impl<'a> Sweeps<'a> {
             },
         );
         let bar = f64::from_bits(most) * (1.0 - TIE);
-        let best = candidates().position(|(&gain, &e)| (gain >= bar) & (e > tolerance))?;
+        let tied =
+            candidates().enumerate().filter(|&(_, (&gain, &e))| (gain >= bar) & (e > tolerance));
+        let best = tied.map(|(j, _)| j).min_by_key(|&j| self.precedence(j))?;
         let admits = |j: usize| !self.is_in[j] && self.admits(j, inside, tolerance);
         if admits(best) {
             return Some(best);

@@ -14,8 +14,8 @@ use mva_linalg::{Moments, check_memory};
 use self::folds::{Dealer, held_out};
 use self::training::{Losses, Training, merge, refit_work};
 use crate::classifier::codes_in;
-use crate::geometry::{Geometry, Method};
-use crate::rows::{self, Flag, Pass, Task};
+use crate::geometry::{Geometry, Method, prefers_rows};
+use crate::rows::{self, Flag, Pass, RowResults, Task};
 use crate::tile::TILE;
 use crate::{Classification, Classifier, Error, ErrorRates, Warning};
 
@@ -27,6 +27,8 @@ const AFFORDABLE: usize = 30_000_000_000;
 /// Each fit keeps the priors and the shrinkage γ of the whole sample. It chooses its own variables,
 /// and its own number of dimensions if a share was asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Scheme {
     /// Leave-one-out, or 10 folds where that has no closed form and refitting would be slow.
     #[default]
@@ -53,10 +55,10 @@ impl fmt::Display for Scheme {
 /// The outcome of a cross-validation or a hold-out.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Validation {
-    scheme: Scheme,
-    rates: ErrorRates,
-    classification: Classification,
-    held_out: Option<Vec<usize>>,
+    pub(crate) scheme: Scheme,
+    pub(crate) rates: ErrorRates,
+    pub(crate) classification: Classification,
+    pub(crate) held_out: Option<Vec<usize>>,
 }
 
 impl Validation {
@@ -73,6 +75,11 @@ impl Validation {
     /// The results for each row, from the fit without it. A hold-out has only its test rows.
     pub fn classification(&self) -> &Classification {
         &self.classification
+    }
+
+    /// The error rates and the results for each row, without a copy.
+    pub fn into_parts(self) -> (ErrorRates, Classification) {
+        (self.rates, self.classification)
     }
 
     /// For a hold-out, the test rows, in order.
@@ -118,7 +125,7 @@ enum Stage {
         codes: Vec<u32>,
         folds: Vec<u32>,
     },
-    Classified(Classification),
+    Classified(RowResults),
 }
 
 impl<'a> Validator<'a> {
@@ -148,7 +155,8 @@ impl<'a> Validator<'a> {
         } else if cells.saturating_mul(p + TILE) <= n {
             Stage::Cells(Vec::new())
         } else {
-            check_memory(2 * n as u128 * (p + g) as u128, "the rows that refitting needs")?;
+            let urns = if scheme == Scheme::LeaveOneOut { 0 } else { 4 * cells as u128 };
+            check_memory(3 * n as u128 * p as u128 + urns, "the rows and folds for refitting")?;
             Stage::Rows { values: Vec::new(), codes: Vec::new(), folds: Vec::new() }
         };
         Ok(Self {
@@ -305,8 +313,13 @@ impl<'a> Validator<'a> {
         let (n, g) = (self.sizes.iter().sum(), self.sizes.len());
         let count = fold_count(self.scheme, n);
         let tested = if matches!(self.scheme, Scheme::HoldOut(_)) { 1 } else { count };
-        let training =
-            Training { model: self.model, folds: count, tested, progress: &self.progress };
+        let training = Training {
+            model: self.model,
+            folds: count,
+            tested,
+            width: self.width(),
+            progress: &self.progress,
+        };
         let is_last = self.seen == self.sizes;
         match &mut self.stage {
             Stage::Cells(cells) => {
@@ -328,13 +341,12 @@ impl<'a> Validator<'a> {
                 folds.extend(&own_folds);
                 if is_last {
                     let x = MatRef::from_row_major_slice(values, n, data.p());
-                    let (mut results, losses) = match &self.model.method {
-                        Method::Stepwise(search) if count == n && data.p() <= n => {
+                    let (results, losses) = match &self.model.method {
+                        Method::Stepwise(search) if count == n && !prefers_rows(n, data.p(), g) => {
                             training.reselect(search, x, codes)
                         }
                         _ => training.on_rows(x, codes, folds),
                     }?;
-                    results.posteriors.truncate(n, if self.keeps_posteriors { g } else { 0 });
                     (self.stage, self.losses) = (Stage::Classified(results), losses);
                 }
             }
@@ -360,19 +372,19 @@ impl<'a> Validator<'a> {
             _ => folds.unwrap_or_else(|| self.deal(&codes)),
         };
         let results = match &self.stage {
-            Stage::ClosedForm => return Ok((self.closed_form(data, &codes)?, None)),
+            Stage::ClosedForm => self.closed_form(data, &codes)?,
             Stage::Fitted(fitted) => self.by_fold(fitted, data, &folds)?,
             Stage::Classified(all) => all.select(&(first..first + data.n()).collect::<Vec<_>>()),
             Stage::Cells(_) | Stage::Rows { .. } => return Err(Error::OtherRows),
         };
         if !matches!(self.scheme, Scheme::HoldOut(_)) {
-            self.rates.count(codes.iter().copied(), &results.predicted);
-            return Ok((results, None));
+            self.rates.count(&codes, &results.assigned);
+            return Ok((Classification::new(self.model.classes(), results), None));
         }
         let tested: Vec<usize> = (0..data.n()).filter(|&row| folds[row] == 0).collect();
         let results = results.select(&tested);
-        self.rates.count(tested.iter().map(|&row| codes[row]), &results.predicted);
-        Ok((results, Some(tested)))
+        self.rates.count(&Vec::from_iter(tested.iter().map(|&row| codes[row])), &results.assigned);
+        Ok((Classification::new(self.model.classes(), results), Some(tested)))
     }
 
     /// The number of posteriors in the results for a row.
@@ -380,8 +392,8 @@ impl<'a> Validator<'a> {
         if self.keeps_posteriors { self.sizes.len() } else { 0 }
     }
 
-    /// Classifies and counts.
-    fn closed_form(&mut self, data: &Data<'_>, codes: &[u32]) -> Result<Classification, Error> {
+    /// Classifies each row without it, and counts the resubstitution that comes with that.
+    fn closed_form(&mut self, data: &Data<'_>, codes: &[u32]) -> Result<RowResults, Error> {
         let Classifier { geometry, basis, .. } = self.model;
         let (sizes, g, width) = (self.sizes, self.sizes.len(), self.width());
         let (mut results, flagged) =
@@ -403,13 +415,9 @@ impl<'a> Validator<'a> {
             }
             self.singular.get_or_insert_with(|| (data.describe_row(row), 0)).1 += 1;
         }
-        let mut counted = ErrorRates::new(self.model);
-        counted.count(codes.iter().copied(), &results.predicted);
-        self.rates.merge(&counted)?;
-        for Flag { row, resubstituted, .. } in flagged {
-            counted.reassign(codes[row], results.predicted[row], resubstituted);
-        }
-        self.resubstitution.merge(&counted)?;
+        let mut resubstituted = results.assigned.clone();
+        flagged.iter().for_each(|flag| resubstituted[flag.row] = flag.resubstituted);
+        self.resubstitution.count(codes, &resubstituted);
         Ok(results)
     }
 
@@ -419,15 +427,11 @@ impl<'a> Validator<'a> {
         fitted: &[Geometry],
         data: &Data<'_>,
         folds: &[u32],
-    ) -> Result<Classification, Error> {
+    ) -> Result<RowResults, Error> {
         let decision = &self.model.basis.decision;
         let block = (fitted.len() * 8 * TILE).max(1024);
-        let (results, _) = rows::fill(
-            data,
-            &decision.classes,
-            self.width(),
-            fitted[0].row_work(false),
-            &|rows, mut output| {
+        let (results, _) =
+            rows::fill(data, self.width(), fitted[0].row_work(false), &|rows, mut output| {
                 let (x, folds) = (data.values().get(rows.clone(), ..), &folds[rows]);
                 let mut members = vec![Vec::new(); fitted.len()];
                 for first in (0..folds.len()).step_by(block) {
@@ -454,8 +458,7 @@ impl<'a> Validator<'a> {
                     }
                 }
                 Some(Vec::new())
-            },
-        )?;
+            })?;
         Ok(results)
     }
 }

@@ -11,10 +11,10 @@ use mva_core::{Data, Progress};
 use mva_linalg::{Moments, map_parts, threads_for};
 
 use super::training::{Losses, Training};
+use crate::Error;
 use crate::geometry::{Geometry, Means, Pooled, pooled_covariance};
-use crate::rows::{self, Task};
+use crate::rows::{self, RowResults, Task};
 use crate::stepwise::{Search, Sweeps, Verdicts};
-use crate::{Classification, Error};
 
 impl Training<'_> {
     /// Rows that subtraction would serve badly are refitted from the others.
@@ -23,7 +23,7 @@ impl Training<'_> {
         search: &Search,
         x: MatRef<'_, f64>,
         codes: &[u32],
-    ) -> Result<(Classification, Losses), Error> {
+    ) -> Result<(RowResults, Losses), Error> {
         let (model, (n, p)) = (self.model, x.shape());
         let classes = Moments::of_subsets(&Data::new(x), codes, model.classes().len())?;
         let sizes: Vec<usize> = classes.iter().map(Moments::n).collect();
@@ -58,7 +58,7 @@ impl Training<'_> {
             let (task, data) =
                 (Task::LeaveOut { codes: &codes, sizes: &sizes }, Data::new(own.transpose()));
             let (results, flags) =
-                rows::run(&geometry, &model.basis.decision, task, &data, sizes.len())?;
+                rows::run(&geometry, &model.basis.decision, task, &data, self.width)?;
             let mut holds = vec![geometry.rank() == selected.len(); members.len()];
             flags.iter().for_each(|flag| holds[flag.row] &= !flag.is_singular);
             Ok::<_, Error>((results, holds))
@@ -68,7 +68,7 @@ impl Training<'_> {
         let parts = map_parts(sets.len(), threads, |own| {
             sets[own].iter().map(classify).collect::<Vec<_>>()
         });
-        let (mut all, mut is_done) = (Classification::blank(model.classes(), n), vec![false; n]);
+        let (mut all, mut is_done) = (RowResults::blank(n, self.width)?, vec![false; n]);
         for ((_, members), found) in sets.iter().zip(parts.into_iter().flatten()) {
             let (results, holds) = found?;
             all.place(members, &results);
@@ -83,7 +83,7 @@ impl Training<'_> {
         let mut folds = vec![rest.len() as u32; n];
         rest.iter().zip(0..).for_each(|(&row, fold)| folds[row] = fold);
         let (tested, progress) = (rest.len(), &Progress::default());
-        let refits = Training { model, folds: tested + 1, tested, progress };
+        let refits = Training { folds: tested + 1, tested, progress, ..*self };
         let (results, losses) = refits.on_rows(x, codes, &folds)?;
         all.place(&rest, &results.select(&rest));
         Ok((all, losses))

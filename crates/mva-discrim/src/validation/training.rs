@@ -8,23 +8,31 @@ use mva_core::{Data, DataError, Progress};
 use mva_linalg::{Moments, check_memory, map_parts, threads_for};
 
 use crate::fisher::Dimensions;
-use crate::geometry::{Geometry, Method, Pooled, Residuals, Sphering};
-use crate::rows::{self, Task};
+use crate::geometry::{
+    Geometry, Method, Pooled, Residuals, Separate, Sphering, prefers_rows, suits_low_rank,
+};
+use crate::rows::{self, RowResults, Task};
 use crate::stepwise::{Sweeps, Verdicts};
-use crate::{Classification, Classifier, Error};
+use crate::{Classifier, Error};
 
 /// About how many vectorised multiply-adds one refit takes, counting its overheads.
 pub(super) fn refit_work(model: &Classifier) -> usize {
     let (n, p, g) = (model.n().unwrap_or(0), model.variables().len(), model.classes().len());
+    let is_on_rows = prefers_rows(n, p, g);
     let (n, p, g) = (n as f64, p as f64, g as f64);
-    let work = match model.method {
+    let work = match &model.method {
         Method::Linear { .. } if p > n => n * p * (4.0 * n + 200.0) + 40.0 * n.powi(3),
         Method::Linear { .. } => p * p * (100.0 * g + 2.0 * p) + 100.0 * g * p * g.min(p),
+        Method::Quadratic { shrinkage, pooling } if p > n && suits_low_rank(shrinkage) => {
+            let rows = if *pooling > 0.0 { n } else { n / g };
+            g * rows * p * (4.0 * rows + 400.0)
+        }
         Method::Quadratic { .. } => p * p * g * (300.0 + 2.0 * p),
-        Method::Stepwise(_) if p > n => n * p * (20.0 * n + 400.0),
+        Method::Stepwise(_) if is_on_rows => n * p * (20.0 * n.min(p) + 400.0),
         Method::Stepwise(_) => p * p * (100.0 * g + 10.0 * p),
     };
-    (work + 3e5) as usize
+    // Setting up a fit, and the moments of each class, take time however few the variables are.
+    (work + f64::max(3e5, 6e4 * g)) as usize
 }
 
 /// What the training sets could not support.
@@ -56,6 +64,8 @@ pub(super) struct Training<'a> {
     pub(super) model: &'a Classifier,
     pub(super) folds: usize,
     pub(super) tested: usize,
+    /// The number of posteriors that are kept for each row: all or none.
+    pub(super) width: usize,
     pub(super) progress: &'a Progress,
 }
 
@@ -97,8 +107,9 @@ impl Training<'_> {
         x: MatRef<'_, f64>,
         codes: &[u32],
         folds: &[u32],
-    ) -> Result<(Classification, Losses), Error> {
+    ) -> Result<(RowResults, Losses), Error> {
         let (model, (n, p), g) = (self.model, x.shape(), self.model.classes().len());
+        check_memory(2 * n as u128 * self.width as u128, "the results for each row")?;
         let mut order: Vec<usize> = (0..n).collect();
         order.sort_by_key(|&row| folds[row]);
         let start = |fold: usize| order.partition_point(|&row| (folds[row] as usize) < fold);
@@ -107,18 +118,24 @@ impl Training<'_> {
         let done = AtomicU64::new(0);
         let assess = |fold: usize, geometry: Geometry| {
             let own = Data::new(x.get(start(fold)..start(fold + 1), ..));
-            let (result, _) = rows::run(&geometry, &model.basis.decision, Task::Classify, &own, g)?;
+            let (result, _) =
+                rows::run(&geometry, &model.basis.decision, Task::Classify, &own, self.width)?;
             self.report(&done);
             Ok((result, Losses::of(model, &geometry)))
         };
-        let results: Vec<(Classification, Losses)> = if p > n {
+        let results: Vec<(RowResults, Losses)> = if prefers_rows(n, p, g) {
             let refit = |fold: usize| {
                 let rest: Vec<usize> = (0..start(fold)).chain(start(fold + 1)..n).collect();
-                assess(fold, self.on_wide_rows(x, &codes, &rest)?)
+                assess(fold, self.on_residuals(x, &codes, &rest)?)
             };
-            let matrices =
-                if matches!(model.method, Method::Quadratic { .. }) { 2 * g + 2 } else { 0 };
-            let threads = self.threads(matrices)?;
+            let values = match &model.method {
+                Method::Quadratic { shrinkage, .. } if p > n && suits_low_rank(shrinkage) => {
+                    (g + 3) * n
+                }
+                Method::Quadratic { .. } => (3 * g + 2) * p,
+                _ => 4 * n,
+            };
+            let threads = self.threads(values as u128 * p as u128)?;
             let parts = map_parts(self.tested, threads, |own| own.map(refit).collect::<Vec<_>>());
             parts.into_iter().flatten().collect::<Result<_, Error>>()?
         } else {
@@ -128,7 +145,7 @@ impl Training<'_> {
             };
             self.each_fold(&part, &|fold, rest| assess(fold, model.method.refit(rest)?))?
         };
-        let mut all = Classification::blank(model.classes(), n);
+        let mut all = RowResults::blank(n, self.width)?;
         let mut losses = Losses::default();
         for (fold, (result, lost)) in results.into_iter().enumerate() {
             all.place(&order[start(fold)..start(fold + 1)], &result);
@@ -138,7 +155,7 @@ impl Training<'_> {
     }
 
     /// The fit on the `used` rows. Summing so few again is no slower than merging p × p matrices.
-    fn on_wide_rows(
+    fn on_residuals(
         &self,
         x: MatRef<'_, f64>,
         codes: &[u32],
@@ -149,7 +166,11 @@ impl Training<'_> {
         match &self.model.method {
             Method::Linear { shrinkage, dimensions } => {
                 let residuals = residuals()?;
-                let sphering = Sphering::for_rule(&residuals, *shrinkage)?;
+                let sphering = if x.ncols() > x.nrows() {
+                    Sphering::for_rule(&residuals, *shrinkage)
+                } else {
+                    Sphering::of_covariance(residuals.covariance(), *shrinkage)
+                }?;
                 Ok(Geometry::Pooled(Pooled::new(residuals.means, sphering, *dimensions)?.0))
             }
             Method::Stepwise(search) => {
@@ -162,6 +183,11 @@ impl Training<'_> {
                 let (pooled, _) = Pooled::new(means, sphering, Dimensions::All)?;
                 Ok(Geometry::Pooled(pooled.embedded(&selected, x.ncols())))
             }
+            Method::Quadratic { shrinkage, pooling }
+                if x.ncols() > x.nrows() && suits_low_rank(shrinkage) =>
+            {
+                Ok(Geometry::Separate(Separate::of_residuals(&residuals()?, shrinkage, *pooling)?))
+            }
             method @ Method::Quadratic { .. } => {
                 let rows = Mat::from_fn(x.ncols(), used.len(), |j, i| x[(used[i], j)]);
                 let codes: Vec<u32> = used.iter().map(|&row| codes[row]).collect();
@@ -170,11 +196,10 @@ impl Training<'_> {
         }
     }
 
-    /// The threads worth using if each holds so many p × p `matrices`: together, about 2 GB at most.
-    fn threads(&self, matrices: usize) -> Result<usize, DataError> {
-        let values = matrices as u128 * (self.model.variables().len() as u128).pow(2);
-        check_memory(values, "the cross-products of the training sets")?;
-        let room = ((1 << 28) / values.max(1)).max(1) as usize;
+    /// The threads worth using if each holds so many `values`: together, about 1 GB at most.
+    fn threads(&self, values: u128) -> Result<usize, DataError> {
+        check_memory(values, "the fits on the training sets")?;
+        let room = ((1 << 27) / values.max(1)).max(1) as usize;
         Ok(threads_for(refit_work(self.model).saturating_mul(self.tested)).min(room))
     }
 
@@ -184,7 +209,8 @@ impl Training<'_> {
 
     fn each_fold<T: Send>(&self, part: &Part<'_>, leaf: &Leaf<'_, T>) -> Result<Vec<T>, Error> {
         let levels = self.tested.ilog2() as usize + 3;
-        let threads = self.threads(levels * self.model.classes().len())?;
+        let squares = (self.model.variables().len() as u128).pow(2);
+        let threads = self.threads((levels * self.model.classes().len()) as u128 * squares)?;
         halve(0..self.tested, part(self.tested..self.folds)?, threads, part, leaf)
     }
 }

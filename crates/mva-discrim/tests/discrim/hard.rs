@@ -4,7 +4,7 @@ use mva_discrim::faer::Mat;
 use mva_discrim::{Classifier, DataWarning, Lda, Qda, Scheme, Warning};
 use mva_tests::compare::{assert_close, assert_matrix_close, entries};
 
-use crate::{extended, sample};
+use crate::{extended, names, sample};
 
 #[test]
 fn far_away_points_have_the_posteriors_of_their_direction() {
@@ -64,11 +64,11 @@ fn collinear_variables_give_the_reduced_answer_and_a_warning() {
 fn equal_means_and_exact_ties_go_to_the_first_class() {
     let lda = Lda::builder().fit(&[[1.0], [3.0], [0.0], [4.0]], &["a", "a", "b", "b"]).unwrap();
     assert_eq!((lda.fisher().eigenvalues(), lda.normal_error_rate()), (&[0.0][..], Some(0.5)));
-    assert_eq!(lda.predict(&[[-7.0], [9.0]]).unwrap(), [0, 0]);
+    assert_eq!(names(&lda.predict(&[[-7.0], [9.0]]).unwrap()), ["a", "a"]);
     for unit in [1.0, 0.1, 0.3, 0.7, 1e-7, -2.54] {
         let x = [1.0, 3.0, 5.0, 7.0].map(|value| [value * unit]);
         let lda = Lda::builder().fit(&x, &["a", "a", "b", "b"]).unwrap();
-        assert_eq!(lda.predict(&[[4.0 * unit]]).unwrap(), [0]);
+        assert_eq!(lda.predict(&[[4.0 * unit]]).unwrap().get(0), "a");
     }
 }
 
@@ -77,5 +77,7 @@ fn a_class_with_no_prior_is_never_assigned() {
     let (x, labels) = sample(30, 2, 3, 4);
     let qda = Qda::builder().priors([(0, 0.0), (1, 0.5), (2, 0.5)]).fit(&x, &labels).unwrap();
     let results = qda.classify(&x).unwrap();
-    assert!(!results.predicted().contains(&0) && results.posteriors().col(0).norm_max() == 0.0);
+    assert!(
+        results.names().all(|name| name != "0") && results.posteriors().col(0).norm_max() == 0.0
+    );
 }

@@ -1,13 +1,18 @@
 //! Discriminant analysis against R, against refitting, and on inputs that other packages get wrong.
 
+mod baseline;
+mod collinear;
 mod hard;
+mod large;
 mod reference;
 mod refusals;
 mod rules;
+mod saved;
 mod selection;
 mod suite;
 mod validation;
 
+use mva_discrim::Predictions;
 use mva_discrim::faer::{Mat, MatRef};
 use mva_tests::normal_matrix;
 
@@ -21,6 +26,10 @@ fn sample(n: usize, p: usize, g: usize, seed: u64) -> (Mat<f64>, Vec<usize>) {
 fn rows_of(x: MatRef<'_, f64>, rows: impl IntoIterator<Item = usize>) -> Mat<f64> {
     let rows: Vec<usize> = rows.into_iter().collect();
     Mat::from_fn(rows.len(), x.ncols(), |i, j| x[(rows[i], j)])
+}
+
+fn names(predictions: &Predictions) -> Vec<String> {
+    predictions.labels().unwrap()
 }
 
 /// `x` with one more variable.

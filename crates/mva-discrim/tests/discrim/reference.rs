@@ -114,6 +114,17 @@ fn ledoit_wolf_agrees_with_scikit_learn() {
     assert_close(&[lda(6).unwrap().shrinkage()], &expected("six_rows"), 1e-11);
     let qda = Qda::builder().shrinkage(Shrinkage::LedoitWolf).fit(x, &labels).unwrap();
     assert_close(qda.shrinkage(), &expected("separate"), 1e-11);
+
+    // With more variables than rows a class has the γ that it has among more rows of another.
+    let (x, labels) = crate::sample(40, 12, 2, 1);
+    let x = Mat::from_fn(40, 12, |i, j| x[(i, j)] + 2.0 * x[(i, 0)]);
+    let of_first_class = |rows: Vec<usize>| {
+        let own: Vec<usize> = rows.iter().map(|&row| labels[row]).collect();
+        let builder = Qda::builder().shrinkage(Shrinkage::LedoitWolf);
+        builder.fit(&rows_of(x.as_ref(), rows), &own).unwrap().shrinkage()[0]
+    };
+    let tall = of_first_class((0..40).filter(|row| *row < 10 || row % 2 == 1).collect());
+    assert_close(&[of_first_class((0..10).collect())], &[tall], 1e-12);
 }
 
 #[test]

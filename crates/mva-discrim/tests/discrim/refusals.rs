@@ -25,7 +25,7 @@ fn data_that_cannot_be_fitted() {
     let marked = extended(&x, |i| 0.1 * labels[i] as f64);
     refuses(Lda::builder().shrinkage(0.5).fit(&marked, &labels), "\"x4\" is constant within");
     refuses(Qda::builder().fit(&marked, &labels), "\"x4\"");
-    refuses(Stepwise::builder().fit(&marked, &labels), "\"x4\"");
+    refuses(Stepwise::builder().force(["x4"]).fit(&marked, &labels), "\"x4\" is constant within");
 
     let (few, few_labels) = (x.subrows(0, 11), &labels[..11]);
     refuses(Qda::builder().fit(few, few_labels), "class \"2\" is too small");
@@ -40,7 +40,9 @@ fn data_that_cannot_be_fitted() {
 fn settings_that_make_no_sense() {
     let (x, labels) = sample(30, 3, 2, 2);
     let priors = |priors: &[(&str, f64)]| Lda::builder().priors(priors.to_vec()).fit(&x, &labels);
-    refuses(priors(&[("0", 0.7), ("1", 0.2)]), "sum to 0.9;");
+    refuses(priors(&[("0", 0.0), ("1", 0.0)]), "must be positive");
+    refuses(priors(&[("0", 2.0), ("1", -1.0)]), "prior of class \"1\"");
+    refuses(Lda::builder().priors(Priors::InOrder(vec![1.0; 3])).fit(&x, &labels), "2 priors");
     refuses(priors(&[("0", 0.5), ("one", 0.5)]), "no class \"one\"");
     refuses(priors(&[("0", 1.0)]), "\"1\" is missing");
     refuses(priors(&[("0", 0.5), ("0", 0.5)]), "twice");
@@ -76,7 +78,7 @@ fn rows_that_do_not_suit_the_model() {
     let lda = Lda::builder().fit(&x, &labels).unwrap();
     refuses(lda.predict(&[[1.0]]), "2 variables");
     refuses(lda.predict(&[[1.0, 2.0], [1.0, f64::NAN]]), "\"x2\" is NaN in row 2");
-    refuses(lda.error_rates(&[[1.0, 2.0]], &["new"]), "no class \"new\"");
+    refuses(lda.error_rates(&[[1.0, 2.0]], &["new"]), "none of the labels (\"new\")");
     refuses(lda.cross_validate(x.subrows(0, 20), &labels[..20], Scheme::Auto), "exactly the rows");
     refuses(lda.validator(Scheme::Folds(31)), "between 2 and 30");
     refuses(lda.validator(Scheme::HoldOut(0.001)), "large enough");

@@ -1,12 +1,14 @@
 //! The rules against their definitions.
 
 use mva_discrim::faer::Mat;
-use mva_discrim::{BayesRule, ClassMoments, Costs, Covariance, Lda, Priors, Qda, Rule};
+use mva_discrim::{
+    BayesRule, ClassMoments, Costs, Covariance, Lda, LinearFunction, Priors, Qda, Rule,
+};
 use mva_tests::compare::{assert_close, assert_matrix_close, entries};
 use mva_tests::seeded_cases;
 use proptest::prelude::*;
 
-use crate::sample;
+use crate::{names, sample};
 
 #[test]
 fn known_parameters_give_the_textbook_results() {
@@ -32,10 +34,10 @@ fn the_distance_rule_has_no_determinant() {
     let assigned = |rule| {
         let qda =
             Qda::builder().rule(rule).fit_covariances(["a", "b"], &[[0.0], [0.0]], &variances);
-        qda.unwrap().predict(&[[2.0], [2.2]]).unwrap()
+        names(&qda.unwrap().predict(&[[2.0], [2.2]]).unwrap())
     };
     // The densities cross at 2.157.
-    assert_eq!([assigned(Rule::Bayes), assigned(Rule::Distance)], [[0, 1], [1, 1]]);
+    assert_eq!([assigned(Rule::Bayes), assigned(Rule::Distance)], [["a", "b"], ["b", "b"]]);
 }
 
 #[test]
@@ -47,11 +49,12 @@ fn densities_of_ones_own() {
     let results = rule.classify(&densities).unwrap();
     let expected = [0.005 / 1.1345, 0.4095 / 1.1345, 0.72 / 1.1345, 1.0, 0.0, 0.0];
     assert_close(&entries(results.posteriors()), &expected, 1e-12);
-    assert_eq!(results.predicted(), [2, 0]);
+    assert_eq!(names(results.predicted()), ["c", "a"]);
     // The expected costs of the first row are in the ratio 51.39 : 36.05 : 41.95.
     let costs = [[200.0, 10.0, 0.0], [100.0, 0.0, 20.0], [0.0, 50.0, 60.0]];
     let costs = Costs::new(["a", "b", "c"], &costs).with_assigned(["c", "b", "a"]);
-    assert_eq!(rule.with_costs(&costs).unwrap().classify(&densities).unwrap().predicted(), [1, 0]);
+    let results = rule.with_costs(&costs).unwrap().classify(&densities).unwrap();
+    assert_eq!(names(results.predicted()), ["b", "a"]);
 }
 
 #[test]
@@ -72,6 +75,34 @@ fn rates_follow_from_the_confusion_matrix() {
     assert_close(&only_b.interval(), &[0.0, 0.975], 1e-12);
 }
 
+#[test]
+fn predictions_are_labels_and_are_scored_by_name() {
+    let (x, labels) = ([[0.0], [1.0], [5.0], [6.0], [10.0], [11.0]], [1u32, 1, 2, 2, 10, 10]);
+    let lda = Lda::builder().fit(&x, &labels).unwrap();
+    assert_eq!(lda.predict(&x).unwrap().labels::<u32>().unwrap(), labels);
+    // Without the first class, the test set numbers its classes otherwise than the model does.
+    let rates = lda.error_rates(&x[2..], &labels[2..]).unwrap();
+    assert_eq!(rates.confusion(), [[0, 0, 0], [0, 2, 0], [0, 0, 2]]);
+}
+
+#[test]
+fn priors_are_weights() {
+    let (x, labels) = sample(30, 2, 3, 1);
+    let fit = |priors: Priors| Lda::builder().priors(priors).fit(&x, &labels).unwrap();
+    for (priors, expected) in [
+        ([(2, 2.0), (0, 1.0), (1, 1.0)].into(), [0.25, 0.25, 0.5]),
+        (Priors::InOrder(vec![10.0, 30.0, 60.0]), [0.1, 0.3, 0.6]),
+        (Priors::InOrder(vec![0.333; 3]), [1.0 / 3.0; 3]),
+        (Priors::InOrder(vec![0.33; 3]), [1.0 / 3.0; 3]),
+    ] {
+        let lda = fit(priors);
+        assert_close(lda.priors(), &expected, 1e-15);
+        assert_eq!(lda.warnings(), []);
+    }
+    let mistyped = fit(Priors::InOrder(vec![0.5, 0.25, 0.025]));
+    assert!(mistyped.warnings()[0].to_string().contains("sum to 0.775,"));
+}
+
 proptest! {
     #![proptest_config(seeded_cases(32))]
 
@@ -87,6 +118,52 @@ proptest! {
             };
             let expected = Mat::from_fn(61, g, |i, k| weight(i, k) / (0..g).map(|k| weight(i, k)).sum::<f64>());
             assert_matrix_close(lda.posteriors(&x).unwrap().as_ref(), expected.as_ref(), 1e-10);
+        }
+    }
+
+    /// The kinds of costs are: any; the same for every mistake on a class; and that, with a cost for
+    /// the right answer too.
+    #[test]
+    fn the_functions_and_the_cut_off_give_the_predictions(g in 2..6usize, kind in 0..3usize, seed: u64) {
+        let ((x, labels), noise) = (sample(90, 3, g, seed), mva_tests::normal_matrix(g, g, seed));
+        let cost = |i: usize, j: usize| match (kind, i == j) {
+            (0 | 1, true) => 0.0,
+            (0, false) => noise[(i, j)].exp(),
+            (_, true) => 0.5,
+            (_, false) => 0.5 + noise[(i, 0)].exp(),
+        };
+        let rows = Vec::from_fn(g, |i| Vec::from_fn(g, |j| cost(i, j)));
+        let costs = Costs::new(Vec::from_fn(g, |k| k.to_string()), &rows);
+        let priors = Priors::InOrder(Vec::from_fn(g, |k| 1.0 + k as f64));
+        let lda = Lda::builder().priors(priors).costs(costs).fit(&x, &labels).unwrap();
+        prop_assert_eq!(lda.assigns_by_largest_function(), g == 2 || kind > 0);
+        prop_assert_eq!(lda.cut_off().is_some(), g == 2);
+
+        let (functions, w) = (lda.classification_functions(), lda.w_function("0", "1").unwrap());
+        for (i, predicted) in lda.predict(&x).unwrap().labels::<usize>().unwrap().into_iter().enumerate() {
+            let at = |f: &LinearFunction| f.constant + (0..3).map(|j| f.coefficients[j] * x[(i, j)]).sum::<f64>();
+            let loss = |l: usize| if lda.assigns_by_largest_function() {
+                -at(&functions[l])
+            } else {
+                (0..g).map(|k| cost(k, l) * at(&functions[k]).exp()).sum()
+            };
+            prop_assert_eq!((0..g).min_by(|&a, &b| loss(a).total_cmp(&loss(b))), Some(predicted));
+            prop_assert!(lda.cut_off().is_none_or(|cut_off| (at(&w) >= cut_off) == (predicted == 0)));
+        }
+    }
+
+    #[test]
+    fn wide_qda_is_that_of_the_moments(p in 14..40usize, g in 2..5usize, pooled: bool, seed: u64) {
+        let ((x, labels), (new, _)) = (sample(13, p, g, seed), sample(9, p, g, !seed));
+        for shrinkage in [0.001, 0.4, 1.0] {
+            let builder = Qda::builder().shrinkage(shrinkage).pooling(if pooled { 0.3 } else { 0.0 });
+            let found = builder.fit(&x, &labels).unwrap();
+            let expected = builder.fit_moments(&ClassMoments::new(&x, &labels).unwrap()).unwrap();
+            assert_close(&found.log_determinants(), &expected.log_determinants(), 1e-9);
+            for rows in [&x, &new] {
+                let [found, expected] = [&found, &expected].map(|qda| qda.squared_distances(rows).unwrap());
+                assert_matrix_close(found.as_ref(), expected.as_ref(), 1e-9);
+            }
         }
     }
 

@@ -39,7 +39,7 @@ fn an_empty_selection_classifies_by_the_priors() {
         Stepwise::builder().enter(0.0).priors([(0, 0.3), (1, 0.7)]).fit(&x, &labels).unwrap();
     assert_eq!(model.warnings(), [Warning::EmptySelection]);
     let results = round_trips(&model).json.classify(&x).unwrap();
-    assert_eq!(results.predicted(), [1; 30]);
+    assert_eq!(results.predicted().labels(), Ok(vec![1; 30]));
     assert_close(&[results.posteriors()[(9, 0)]], &[0.3], 1e-15);
     assert!(model.to_string().contains("Selected: none"));
 }
@@ -136,6 +136,41 @@ fn wilks_is_right_after_variables_leave_and_return() {
         }
     }
     assert!(returns > 0);
+}
+
+#[test]
+fn a_level_that_is_not_set_gives_way_to_the_other() {
+    let (x, labels) = sample(40, 8, 2, 4);
+    for (builder, level) in
+        [(Stepwise::builder().enter(0.9), 0.9), (Stepwise::builder().stay(1e-4), 1e-4)]
+    {
+        let expected = Stepwise::builder().enter(level).stay(level).fit(&x, &labels);
+        assert_eq!(builder.fit(&x, &labels), expected);
+    }
+}
+
+#[test]
+fn constant_candidates_are_passed_over() {
+    for (p, direction) in [(4, Direction::Both), (4, Direction::Backward), (30, Direction::Forward)]
+    {
+        let (x, labels) = sample(24, p, 3, 1);
+        let more = extended(&extended(&x, |_| 0.1), |i| labels[i] as f64);
+        let [found, expected] = [&more, &x].map(|x| {
+            let model = Stepwise::builder().direction(direction).fit(x, &labels).unwrap();
+            let checked = model.cross_validate(x, &labels, Scheme::LeaveOneOut).unwrap();
+            (model, checked.into_parts().1.into_parts().1)
+        });
+        assert_eq!(found.0.selected(), expected.0.selected());
+        assert_matrix_close(found.1.as_ref(), expected.1.as_ref(), 1e-9);
+        let warning = |j: usize, separating| Warning::ConstantCandidates {
+            variables: vec![format!("x{j}")],
+            separating,
+        };
+        assert_eq!(found.0.warnings(), [warning(p + 1, false), warning(p + 2, true)]);
+    }
+    let (x, labels) = ([[1.0, 2.0]; 4], [0, 0, 1, 1]);
+    let model = Stepwise::builder().fit(&x, &labels).unwrap();
+    assert_eq!(model.cross_validate(&x, &labels, Scheme::Auto).unwrap().rates().error_rate(), 0.5);
 }
 
 #[test]

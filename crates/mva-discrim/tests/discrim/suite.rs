@@ -19,7 +19,7 @@ fn figures(model: &Classifier, data: Data<'_>) -> Outcome<Vec<f64>> {
 }
 
 macro_rules! classifier_suite {
-    ($name:ident, $model:ty, $builder:expr, $wide:ident) => {
+    ($name:ident, $model:ty, $builder:expr, $constant:ident, $wide:ident) => {
         model_suite!(
             $name,
             Model::<$model> {
@@ -28,20 +28,27 @@ macro_rules! classifier_suite {
                 round_trip: Some(round_trips),
                 origin_free: true,
                 units: Units::EachFree,
-                constant: Expect::Refusal,
+                constant: Expect::$constant,
                 wide: Expect::$wide,
             }
         );
     };
 }
 
-classifier_suite!(lda, Lda, Lda::builder(), Result);
-classifier_suite!(shrunken_lda, Lda, Lda::builder().shrinkage(Shrinkage::LedoitWolf), Result);
-classifier_suite!(qda, Qda, Qda::builder(), Refusal);
+classifier_suite!(lda, Lda, Lda::builder(), Refusal, Result);
+classifier_suite!(
+    shrunken_lda,
+    Lda,
+    Lda::builder().shrinkage(Shrinkage::LedoitWolf),
+    Refusal,
+    Result
+);
+classifier_suite!(qda, Qda, Qda::builder(), Refusal, Refusal);
 classifier_suite!(
     shrunken_qda,
     Qda,
     Qda::builder().pooling(0.3).shrinkage(Shrinkage::LedoitWolf),
+    Refusal,
     Result
 );
-classifier_suite!(stepwise, Stepwise, Stepwise::builder(), Result);
+classifier_suite!(stepwise, Stepwise, Stepwise::builder(), Result, Result);

@@ -1,7 +1,9 @@
 //! Cross-validation against refitting by hand.
 
 use mva_discrim::faer::Mat;
-use mva_discrim::{Classifier, Direction, Lda, Priors, Qda, Rule, Scheme, Stepwise, Warning};
+use mva_discrim::{
+    Classifier, Direction, Lda, Priors, Qda, Rule, Scheme, Shrinkage, Stepwise, Warning,
+};
 use mva_tests::compare::{assert_close, assert_matrix_close, entries};
 use mva_tests::{on_threads, seeded_cases};
 use proptest::prelude::*;
@@ -71,10 +73,13 @@ proptest! {
 fn leave_one_out_equals_refitting_on_wide_and_collinear_data() {
     let (wide, labels) = sample(14, 20, 3, 1);
     FITS[..4].iter().for_each(|&fit| assert_leaves_one_out(fit, &wide, &labels));
+    assert_leaves_one_out(FITS[6], &wide, &labels);
     let (x, labels) = sample(30, 3, 3, 2);
     let summed = extended(&x, |i| x[(i, 0)] + x[(i, 2)]);
     FITS.iter().for_each(|&fit| assert_leaves_one_out(fit, &summed, &labels));
-    assert_leaves_one_out(FITS[0], &extended(&x, |i| x[(i, 0)] + labels[i] as f64), &labels);
+    for fit in [FITS[0], FITS[4]] {
+        assert_leaves_one_out(fit, &extended(&x, |i| x[(i, 0)] + labels[i] as f64), &labels);
+    }
     let (tight, labels) = sample(8, 6, 2, 3);
     assert_leaves_one_out(FITS[0], &tight, &labels);
 }
@@ -211,5 +216,30 @@ fn rows_in_either_layout_give_the_same_results() {
         }
         by_row[(p - 1, 130 - p)] = f64::INFINITY;
         assert!(lda.predict(by_row.transpose()).is_err());
+    }
+}
+
+/// The folds keep the γ of the whole sample, in which the tested row has a part. Since γ is not
+/// chosen for the error rate, that gains the rule next to nothing, even with few rows.
+#[test]
+fn keeping_the_estimated_shrinkage_does_not_flatter_the_rule() {
+    const RUNS: u64 = 200;
+    let fits: [Fit; 2] = [
+        fit!(Lda::builder().shrinkage(Shrinkage::LedoitWolf)),
+        fit!(Qda::builder().shrinkage(Shrinkage::LedoitWolf)),
+    ];
+    for fit in fits {
+        let (mut kept, mut estimated_again) = (0, 0);
+        for seed in 0..RUNS {
+            let (z, labels) = sample(20, 11, 2, seed);
+            let x = Mat::from_fn(20, 10, |i, j| z[(i, j)] + z[(i, 10)]);
+            let checked = fit(&x, &labels).cross_validate(&x, &labels, Scheme::LeaveOneOut);
+            kept += checked.unwrap().rates().errors();
+            let is_wrong =
+                |&row: &usize| refitted(fit, &x, &labels, &[row])[(0, labels[row])] < 0.5;
+            estimated_again += (0..20).filter(is_wrong).count();
+        }
+        let gap = (estimated_again as f64 - kept as f64) / (20 * RUNS) as f64;
+        assert!(gap.abs() < 0.01, "{kept} errors for {estimated_again}");
     }
 }

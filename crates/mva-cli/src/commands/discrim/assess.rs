@@ -1,11 +1,14 @@
 //! The passes that find a classifier's error rates, and the output that all three commands give.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use mva::discrim::{Classification, Classifier, ErrorRates, Scheme, Validator};
 use mva::plot::discrim::{Assessment, confusion};
 use mva::stats::{BoxM, Manova, box_m_from_moments, manova_from_moments};
 use mva::summary::{Format, Table};
 use mva::{ClassMoments, Data, Summary};
+use serde::{Serialize, Serializer};
 
 use super::chunk::{Chunk, Piece};
 use super::{Shared, per_row};
@@ -105,8 +108,9 @@ impl<'a> Assessed<'a> {
             let rows = input.rows()?;
             let validation = validator.run(rows.unlabelled(), rows.classes()?)?;
             let is_wanted = input.wants_rows() && validation.held_out().is_none();
-            self.cv_rows = is_wanted.then(|| validation.classification().clone());
-            (tally(model, input)?, validation.rates().clone())
+            let (rates, results) = validation.into_parts();
+            self.cv_rows = is_wanted.then_some(results);
+            (tally(model, input)?, rates)
         };
         (self.resubstitution, self.cv) = (Some(resubstitution), Some((scheme, rates)));
         Ok(())
@@ -143,6 +147,15 @@ impl<'a> Assessed<'a> {
     }
 }
 
+/// A confusion matrix that is written a row at a time, since it may be far too large to hold.
+struct Confusion(ErrorRates);
+
+impl Serialize for Confusion {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.0.confusion_rows())
+    }
+}
+
 fn with_rates<'a>(output: Output<'a>, how: Assessment, rates: Option<ErrorRates>) -> Output<'a> {
     let Some(rates) = rates else { return output };
     let prefix = match how {
@@ -151,11 +164,15 @@ fn with_rates<'a>(output: Output<'a>, how: Assessment, rates: Option<ErrorRates>
         Assessment::TestSet => "test.",
     };
     let key = |name: &str| format!("{prefix}{name}");
+    let unseen: BTreeMap<_, _> = rates.unseen().map(|(name, row)| (name.to_owned(), row)).collect();
     let output = output
-        .key(&key("confusion"), rates.confusion().to_vec())
+        .key(&key("confusion"), Confusion(rates.clone()))
+        .optional(&key("unseen"), (!unseen.is_empty()).then_some(unseen))
         .key(&key("error_rate"), rates.error_rate())
         .key(&key("class_error_rates"), rates.class_error_rates())
         .key(&key("expected_cost"), rates.expected_cost())
+        .key(&key("baseline_cost"), rates.baseline_cost())
+        .key(&key("baseline_class"), rates.baseline_class().into_owned())
         .key(&key("interval"), rates.interval())
         .key(&key("baseline"), rates.baseline());
     // The matrix of the training rows is among the model's own pictures.
@@ -206,6 +223,7 @@ fn tally(model: &Classifier, input: &Input) -> Result<ErrorRates> {
     let mut rates = ErrorRates::new(model);
     input.pass(|rows| counted(model, rows), |part| Ok(rates.merge(&part)?))?;
     ensure!(rates.n() > 0, "there are no complete rows");
+    rates.check_comparable()?;
     Ok(rates)
 }
 

@@ -5,7 +5,7 @@ use mva::discrim::{Lda, Shrinkage};
 use mva::{Data, Names};
 
 use super::assess::assess;
-use super::{Shared, fit, per_row, shrinkage, with_settings};
+use super::{Shared, class_distances, fit, per_row, shrinkage, with_settings};
 use crate::output::{Model, Output, PerRow};
 use crate::values::{positive, share};
 
@@ -27,7 +27,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let input = args.shared.open()?;
+    let input = args.shared.open(args.shrinkage)?;
     let builder = with_settings!(Lda::builder().shrinkage(args.shrinkage), args.shared, &input);
     let builder = match (args.dimensions, args.share) {
         (Some(count), _) => builder.dimensions(count),
@@ -54,8 +54,10 @@ pub(super) fn with_keys<'a>(output: Output<'a>, lda: &'a Lda) -> Output<'a> {
         .key("dimensions", lda.dimensions())
         .key("fisher", lda.fisher())
         .key("classification_functions", lda.classification_functions())
+        .key("assigns_by_largest_function", lda.assigns_by_largest_function())
         .optional("w", w)
-        .key("class_distances", super::owned_rows(lda.class_distances().as_ref()))
+        .optional("cut_off", lda.cut_off())
+        .key("class_distances", class_distances(classes.len(), |own| lda.class_distances_from(own)))
         .optional("normal_error_rate", lda.normal_error_rate())
 }
 

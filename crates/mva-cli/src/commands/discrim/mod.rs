@@ -6,12 +6,14 @@ pub(crate) mod lda;
 pub(crate) mod qda;
 pub(crate) mod stepwise;
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mva::ClassMoments;
-use mva::discrim::{Classification, Costs, Priors, Rule, Scheme, Shrinkage};
-use mva::faer::MatRef;
+use mva::discrim::{Classification, Costs, Priors, Rule, Scheme, Shrinkage, prefers_rows};
+use mva::faer::{Mat, MatRef};
+use mva::{ClassMoments, DEFAULT_SEED};
+use serde::{Serialize, Serializer};
 
 use crate::failure::usage;
 use crate::input::{Input, Rows};
@@ -24,7 +26,7 @@ const ERROR_RATES: &str = "Error rates";
 
 #[derive(clap::Args)]
 struct Shared {
-    /// proportional, equal, or one for each class, as a=0.8,b=0.2
+    /// proportional, equal, or a weight for each class: a=0.8,b=0.2, or 4,1 as the classes sort
     #[arg(long, default_value = "proportional", value_parser = priors, allow_hyphen_values = true)]
     priors: Priors,
     /// How a row is assigned
@@ -68,11 +70,14 @@ fn cv(text: &str) -> Result<Cv, &'static str> {
 }
 
 fn priors(text: &str) -> Result<Priors, &'static str> {
-    const FORM: &str = "give proportional, equal, or a prior for each class, as a=0.8,b=0.2";
+    const FORM: &str = "give proportional, equal, or a prior for each class, as a=0.8,b=0.2 or 4,1";
     match text {
         "proportional" => return Ok(Priors::Proportional),
         "equal" => return Ok(Priors::Equal),
         _ => {}
+    }
+    if let Ok(weights) = text.split(',').map(|weight| weight.trim().parse()).collect() {
+        return Ok(Priors::InOrder(weights));
     }
     // A class's name may hold commas, so a pair ends only at a comma that follows a number.
     let (mut pairs, mut start) = (Vec::new(), 0);
@@ -95,6 +100,11 @@ fn shrinkage(text: &str) -> Result<Shrinkage, &'static str> {
     }
 }
 
+/// Refuses a call that `is_wrong` whatever its files hold.
+fn refuse(is_wrong: bool, why: &str) -> Result<()> {
+    (!is_wrong).ok_or_else(|| usage(why))
+}
+
 /// Gives a builder the rule, the priors and the costs.
 macro_rules! with_settings {
     ($builder:expr, $shared:expr, $input:expr) => {{
@@ -105,11 +115,32 @@ macro_rules! with_settings {
 use with_settings;
 
 impl Shared {
-    fn open(&self) -> Result<Input> {
-        let is_asked = self.holdout.is_some() || matches!(self.cv, Some(Cv(Some(_))));
-        if is_asked && self.common.options().input == InputKind::Moments {
-            return Err(usage("--cv and --holdout need rows, which moments lack; use --test"));
-        }
+    /// Opens the input, unless an option could have no effect on this call.
+    fn open(&self, shrinkage: Shrinkage) -> Result<Input> {
+        let options = self.common.options();
+        let is_moments = options.input == InputKind::Moments;
+        let is_validated = self.holdout.is_some() || matches!(self.cv, Some(Cv(Some(_))));
+        refuse(
+            is_moments && is_validated,
+            "--cv and --holdout need rows, which moments lack; use --test",
+        )?;
+        let is_estimated = shrinkage == Shrinkage::LedoitWolf;
+        refuse(is_moments && is_estimated, "--shrinkage ledoit-wolf needs rows; give a number")?;
+
+        let is_unassessed = is_moments && self.test.is_none() && options.save.is_none();
+        let is_weighted = self.priors != Priors::Proportional || self.costs.is_some();
+        refuse(
+            self.rule() == Rule::Distance && is_weighted && is_unassessed,
+            "--priors and --costs have no effect here: --rule distance assigns without them, and \
+             moments give no error rates",
+        )?;
+        // Pictures choose at random which of very many rows to draw.
+        let has_no_shuffle = matches!(self.scheme(), None | Some(Scheme::LeaveOneOut));
+        refuse(
+            options.seed != DEFAULT_SEED
+                && (is_moments || has_no_shuffle && !options.page.is_wanted()),
+            "--seed has no effect here: only folds, a hold-out and pictures of rows are random",
+        )?;
         self.common.open()
     }
 
@@ -135,20 +166,21 @@ impl Shared {
 }
 
 /// Fits from the moments where they serve, and otherwise from the rows. Data with more variables
-/// than rows give no moments, which would be large and of no use to the tests.
+/// than rows, or with many small classes, give no moments, which would be far larger than they are.
 fn fit<M>(
     input: &Input,
     shrinkage: Shrinkage,
     on_rows: impl FnOnce(&Rows) -> Result<M>,
     on_moments: impl FnOnce(&ClassMoments) -> Result<M>,
 ) -> Result<(M, Option<ClassMoments>)> {
-    let has_rows = input.kind() == InputKind::Data;
-    let needs_rows = has_rows && shrinkage == Shrinkage::LedoitWolf;
-    let is_loaded = needs_rows || (has_rows && !input.is_streamed());
-    if is_loaded && input.rows()?.n() < input.variables().len() {
-        return Ok((on_rows(input.rows()?)?, None));
+    let needs_rows = shrinkage == Shrinkage::LedoitWolf;
+    if needs_rows {
+        // The moments then come from the rows in memory, and the file is read once.
+        input.rows()?;
     }
-    let moments = input.class_moments()?;
+    let Some(moments) = input.class_moments_unless(prefers_rows)? else {
+        return Ok((on_rows(input.rows()?)?, None));
+    };
     let model = if needs_rows { on_rows(input.rows()?)? } else { on_moments(&moments)? };
     Ok((model, Some(moments)))
 }
@@ -157,18 +189,33 @@ fn owned_rows(matrix: MatRef<'_, f64>) -> Vec<Vec<f64>> {
     matrix.row_iter().map(|row| row.iter().copied().collect()).collect()
 }
 
+/// The distances between `g` classes, given the `rows` of some. They are computed as they are written,
+/// since the whole table may be far too large to hold.
+fn class_distances(g: usize, rows: impl Fn(Range<usize>) -> Mat<f64>) -> impl Serialize {
+    const BLOCK: usize = 96;
+    struct Blocks<F>(usize, F);
+    impl<F: Fn(Range<usize>) -> Mat<f64>> Serialize for Blocks<F> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let Self(g, rows) = self;
+            let block = |first: usize| owned_rows(rows(first..(first + BLOCK).min(*g)).as_ref());
+            to.collect_seq((0..*g).step_by(BLOCK).flat_map(block))
+        }
+    }
+    Blocks(g, rows)
+}
+
 /// The assigned classes and the posteriors, of the model itself or of its cross-validation.
 fn per_row(results: Classification, is_validated: bool) -> Vec<PerRow> {
-    let (keys, prefix) = match is_validated {
-        true => (["cv.predicted", "cv.posteriors"], "cv_"),
-        false => (["predicted", "posteriors"], ""),
+    let (keys, prefix) = if is_validated {
+        (["cv.predicted", "cv.posteriors"], "cv_")
+    } else {
+        (["predicted", "posteriors"], "")
     };
-    let classes = results.classes().clone();
     let (predicted, posteriors) = results.into_parts();
-    let codes = predicted.into_iter().map(|class| class as usize);
+    let (classes, codes) = (predicted.classes(), predicted.posterior_columns());
     let headers = classes.iter().map(|class| format!("{prefix}posterior_{class}"));
     vec![
-        PerRow::classes(keys[0], &format!("{prefix}predicted"), &classes, codes),
+        PerRow::classes(keys[0], &format!("{prefix}predicted"), classes, codes),
         PerRow::matrix(keys[1], headers, posteriors),
     ]
 }

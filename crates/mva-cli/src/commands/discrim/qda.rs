@@ -5,7 +5,7 @@ use mva::discrim::{Qda, Shrinkage};
 use mva::{Data, Names};
 
 use super::assess::assess;
-use super::{Shared, fit, owned_rows, per_row, shrinkage, with_settings};
+use super::{Shared, class_distances, fit, owned_rows, per_row, shrinkage, with_settings};
 use crate::output::{Model, PerRow};
 use crate::values::proportion;
 
@@ -26,7 +26,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let input = args.shared.open()?;
+    let input = args.shared.open(args.shrinkage)?;
     let builder = Qda::builder().pooling(args.pooling).shrinkage(args.shrinkage);
     let builder = with_settings!(builder, args.shared, &input);
     let (qda, moments) = fit(
@@ -42,7 +42,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
                 .key("pooling", qda.pooling())
                 .key("shrinkage", qda.shrinkage())
                 .key("log_determinants", qda.log_determinants())
-                .key("class_distances", owned_rows(qda.class_distances().as_ref()))
+                .key(
+                    "class_distances",
+                    class_distances(qda.classes().len(), |own| qda.class_distances_from(own)),
+                )
                 .pictures(|| crate::pictures::qda(&qda, &input))
                 .model(&qda)
         })

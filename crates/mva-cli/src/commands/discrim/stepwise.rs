@@ -6,7 +6,7 @@ use mva::faer::Mat;
 use mva::{Data, Names};
 
 use super::assess::assess;
-use super::{Shared, fit, lda, with_settings};
+use super::{Shared, fit, lda, refuse, with_settings};
 use crate::options::InputKind;
 use crate::output::{Model, PerRow};
 use crate::values::proportion;
@@ -20,10 +20,10 @@ pub(crate) struct Args {
     /// Where the selection starts, and which moves it makes
     #[arg(long, default_value = "both")]
     direction: DirectionName,
-    /// A variable enters if its p-value is at most this [default: 0.05]
+    /// A variable enters if its p-value is at most this [default: 0.05, or --stay if that is less]
     #[arg(long, value_name = "P", value_parser = proportion)]
     enter: Option<f64>,
-    /// A variable is removed if its p-value is above this [default: 0.10]
+    /// A variable is removed if its p-value is above this [default: 0.10, or --enter if that is more]
     #[arg(long, value_name = "P", value_parser = proportion)]
     stay: Option<f64>,
     /// Variables that are in from the start, and stay
@@ -51,16 +51,31 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let input = args.shared.open()?;
-    let builder = Stepwise::builder().force(&args.force).direction(match args.direction {
+    // The same level twice is one level, which every direction uses.
+    let differ = args.enter != args.stay;
+    refuse(
+        matches!(args.direction, DirectionName::Forward) && args.stay.is_some() && differ,
+        "--stay has no effect with --direction forward, which removes nothing; use --enter",
+    )?;
+    refuse(
+        matches!(args.direction, DirectionName::Backward) && args.enter.is_some() && differ,
+        "--enter has no effect with --direction backward, which enters nothing; use --stay",
+    )?;
+    let input = args.shared.open(Shrinkage::default())?;
+    let mut builder = Stepwise::builder().force(&args.force).direction(match args.direction {
         DirectionName::Forward => Direction::Forward,
         DirectionName::Backward => Direction::Backward,
         DirectionName::Both => Direction::Both,
     });
-    let builder = args.enter.into_iter().fold(builder, |builder, level| builder.enter(level));
-    let builder = args.stay.into_iter().fold(builder, |builder, level| builder.stay(level));
-    let builder =
-        args.tolerance.into_iter().fold(builder, |builder, least| builder.tolerance(least));
+    if let Some(level) = args.enter {
+        builder = builder.enter(level);
+    }
+    if let Some(level) = args.stay {
+        builder = builder.stay(level);
+    }
+    if let Some(least) = args.tolerance {
+        builder = builder.tolerance(least);
+    }
     let builder = with_settings!(builder, args.shared, &input);
     let (model, moments) = fit(
         &input,
@@ -75,9 +90,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let mut block = None;
     if !args.block.is_empty() {
-        let moments = moments.context("--block needs more rows than variables")?;
+        let moments =
+            moments.context("--block needs more rows for so many variables and classes")?;
         let mut given = moments.variables().to_vec();
-        given.retain(|name| !args.block.contains(name));
+        let not_given: Vec<_> = args.block.iter().chain(model.constant_candidates()).collect();
+        given.retain(|name| !not_given.contains(&name));
         summary = summary
             .append(block.insert(additional_information(&moments, given, &args.block)?).summary());
     }

@@ -1,5 +1,7 @@
 //! The saved forms of the models, and the checks on reading them.
 
+mod results;
+
 use faer::Mat;
 use mva_core::saved::{Saved, require, require_matrix, require_vector};
 use mva_core::{Names, saved_form};
@@ -11,7 +13,7 @@ use crate::decision::Decision;
 use crate::error::positions;
 use crate::geometry::{Geometry, Method, Pooled, Separate};
 use crate::stepwise::{MOST_CANDIDATES, Search};
-use crate::{Classifier, Fisher, Lda, Qda, Rule, Step, Stepwise, Warning};
+use crate::{BayesRule, Classifier, Fisher, Lda, Qda, Rule, Step, Stepwise, Warning};
 
 /// For `#[serde(with)]`: a matrix as a list of rows, or null.
 pub(crate) mod optional_matrix {
@@ -62,6 +64,10 @@ struct ClassifierFields {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(remote = "BayesRule")]
+struct BayesRuleFields(#[serde(with = "DecisionFields")] Decision);
+
+#[derive(Serialize, Deserialize)]
 #[serde(remote = "Lda")]
 struct LdaFields {
     #[serde(with = "ClassifierFields")]
@@ -98,7 +104,7 @@ impl StepwiseFields {
         let Self { variables, columns, search, steps, wilks, lda } =
             Deserialize::deserialize(from)?;
         let is_sound = variables.len() <= MOST_CANDIDATES
-            && columns.iter().chain(&search.forced).all(|&j| j < variables.len())
+            && columns.iter().all(|&j| j < variables.len())
             && variables.select(&columns).iter().eq(lda.variables().iter());
         if !is_sound {
             return Err(D::Error::custom(
@@ -109,6 +115,8 @@ impl StepwiseFields {
     }
 }
 
+saved_form!(BayesRule, BayesRuleFields);
+saved_form!(Classifier, ClassifierFields);
 saved_form!(Lda, LdaFields);
 saved_form!(Qda, QdaFields);
 saved_form!(Stepwise, StepwiseFields);
@@ -117,23 +125,54 @@ fn is_share(value: &f64) -> bool {
     (0.0..=1.0).contains(value)
 }
 
+impl Saved for BayesRule {
+    const KIND: &'static str = "bayes-rule";
+    const VERSION: u32 = 1;
+
+    fn check(&self) -> Result<(), String> {
+        check_decision(&self.0).map(drop)
+    }
+}
+
+impl Saved for Classifier {
+    const KIND: &'static str = "classifier";
+    const VERSION: u32 = 1;
+
+    fn check(&self) -> Result<(), String> {
+        let (p, g) = check_basis(&self.basis)?;
+        match (&self.geometry, &self.method) {
+            (Geometry::Pooled(pooled), Method::Linear { shrinkage, .. }) => {
+                require(is_share(shrinkage), "the shrinkage is out of range")?;
+                let can_downdate = pooled.covariance.is_some()
+                    && self.basis.degrees().is_none_or(|df| df > self.rank());
+                require(can_downdate || !self.has_closed_form, "leave-one-out has no closed form")?;
+                check_pooled(pooled, p, g)
+            }
+            (Geometry::Pooled(pooled), Method::Stepwise(search)) => {
+                require(!self.has_closed_form, "leave-one-out has no closed form")?;
+                check_search(search, p)?;
+                check_pooled(pooled, p, g)
+            }
+            (Geometry::Separate(separate), Method::Quadratic { shrinkage, pooling }) => {
+                let is_in_range =
+                    shrinkage.len() == g && shrinkage.iter().chain([pooling]).all(is_share);
+                require(is_in_range, "the shrinkage or the pooling is out of range")?;
+                check_separate(separate, p, g)
+            }
+            _ => Err("its geometry is not that of its method".into()),
+        }
+    }
+}
+
 impl Saved for Lda {
     const KIND: &'static str = "lda";
     const VERSION: u32 = 1;
 
     fn check(&self) -> Result<(), String> {
-        let (Geometry::Pooled(pooled), Method::Linear { shrinkage, .. }) =
-            (&self.geometry, &self.method)
-        else {
-            return Err("it should be a linear model".into());
-        };
-        let (p, g) = check_basis(&self.basis)?;
-        require(is_share(shrinkage), "the shrinkage is out of range")?;
-        check_pooled(pooled, p, g)?;
-        let can_downdate =
-            pooled.covariance.is_some() && self.basis.degrees().is_none_or(|df| df > self.rank());
-        require(can_downdate || !self.has_closed_form, "leave-one-out has no closed form")?;
-        let (fisher, s) = (&self.fisher, pooled.eigenvalues.len());
+        require(matches!(self.method, Method::Linear { .. }), "it should be a linear model")?;
+        self.classifier.check()?;
+        let (p, g) = (self.variables().len(), self.classes().len());
+        let (fisher, s) = (&self.fisher, self.pooled().eigenvalues.len());
         require_vector("eigenvalues", &fisher.eigenvalues, s)?;
         require_vector("proportions", &fisher.proportions, s)?;
         require_vector("canonical_correlations", &fisher.canonical_correlations, s)?;
@@ -146,18 +185,12 @@ impl Saved for Lda {
 
 impl Saved for Qda {
     const KIND: &'static str = "qda";
-    const VERSION: u32 = 1;
+    /// Version 1 lacks the `scales` of the low-rank form.
+    const VERSION: u32 = 2;
 
     fn check(&self) -> Result<(), String> {
-        let (Geometry::Separate(separate), Method::Quadratic { shrinkage, pooling }) =
-            (&self.geometry, &self.method)
-        else {
-            return Err("it should be a quadratic model".into());
-        };
-        let (p, g) = check_basis(&self.basis)?;
-        let is_in_range = shrinkage.len() == g && shrinkage.iter().chain([pooling]).all(is_share);
-        require(is_in_range, "the shrinkage or the pooling is out of range")?;
-        check_separate(separate, p, g)
+        require(matches!(self.method, Method::Quadratic { .. }), "it should be a quadratic model")?;
+        self.classifier.check()
     }
 }
 
@@ -166,15 +199,19 @@ impl Saved for Stepwise {
     const VERSION: u32 = 1;
 
     fn check(&self) -> Result<(), String> {
-        let Search { enter, stay, tolerance, .. } = self.search;
-        let is_in_range = [enter, stay, tolerance, self.wilks].iter().all(is_share);
-        require(is_in_range, "a level, the tolerance or Wilks' lambda is out of range")
+        require(is_share(&self.wilks), "Wilks' lambda is out of range")?;
+        check_search(&self.search, self.variables().len())
     }
 }
 
-/// Returns the numbers of variables and of classes.
-fn check_basis(basis: &Basis) -> Result<(usize, usize), String> {
-    let Decision { classes, priors, costs, .. } = &basis.decision;
+fn check_search(search: &Search, p: usize) -> Result<(), String> {
+    let is_in_range = [search.enter, search.stay, search.tolerance].iter().all(is_share);
+    require(is_in_range, "a level or the tolerance is out of range")?;
+    require(search.forced.iter().all(|&j| j < p), "a forced variable is not among the variables")
+}
+
+/// Returns the number of classes.
+fn check_decision(Decision { classes, priors, costs, .. }: &Decision) -> Result<usize, String> {
     let g = classes.len();
     require_vector("priors", priors, g)?;
     let are_distinct = positions("class", classes, "", classes.iter()).is_ok();
@@ -185,6 +222,12 @@ fn check_basis(basis: &Basis) -> Result<(usize, usize), String> {
         require_matrix("costs", costs, g, g)?;
         require(costs.as_ref().min().is_some_and(|least| least >= 0.0), "a cost is negative")?;
     }
+    Ok(g)
+}
+
+/// Returns the numbers of variables and of classes.
+fn check_basis(basis: &Basis) -> Result<(usize, usize), String> {
+    let g = check_decision(&basis.decision)?;
     if let Some(sizes) = &basis.sizes {
         let is_possible = |&size: &usize| size > 0 && (size as u64) < (1 << 53) / g as u64;
         require(sizes.len() == g && sizes.iter().all(is_possible), "each class should have rows")?;
@@ -216,6 +259,10 @@ fn check_separate(separate: &Separate, p: usize, g: usize) -> Result<(), String>
         require_vector("mean", &class.mean, p)?;
         require_vector("residual", &class.residual, p)?;
         require_vector("log_determinant", &[class.log_determinant], 1)?;
-        require_matrix("whitening", &class.whitening, p, separate.rank)
+        if class.scales.is_empty() {
+            return require_matrix("whitening", &class.whitening, p, separate.rank);
+        }
+        require_vector("scales", &class.scales, p)?;
+        require_matrix("whitening", &class.whitening, p, class.whitening.ncols())
     })
 }
