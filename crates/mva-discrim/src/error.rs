@@ -41,7 +41,7 @@ pub enum Error {
     /// A class has too few rows for a covariance matrix of its own.
     #[error(
         "class \"{class}\" is too small for a covariance matrix of its own, which needs {needed} \
-         rows: it has {rows}; use LDA, fewer variables, or pooling or shrinkage"
+         rows: it has {rows}; use LDA, fewer variables, shrinkage, or pooling with larger classes"
     )]
     ClassTooSmall {
         /// The class.

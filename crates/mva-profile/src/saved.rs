@@ -1,8 +1,8 @@
-//! The saved form of a profile analysis.
+//! The saved forms of a profile analysis, and of the table that it is made from.
 
 use mva_core::faer::Mat;
 use mva_core::saved::{Saved, matrix, require, require_matrix, require_vector};
-use mva_core::{Names, saved_form};
+use mva_core::{Classes, Names, saved_form};
 use serde::{Deserialize, Serialize};
 
 use crate::hypotheses::Hypotheses;
@@ -43,6 +43,33 @@ impl Saved for Profile {
         let n = self.sizes.iter().try_fold(0usize, |sum, &size| sum.checked_add(size));
         require(self.sizes.len() == g && n.is_some(), "each class needs a size")?;
         require(self.alpha > 0.0 && self.alpha < 1.0, "\"alpha\" should lie between 0 and 1")
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Wide")]
+struct WideFields {
+    #[serde(with = "matrix")]
+    values: Mat<f64>,
+    variables: Names,
+    times: Vec<f64>,
+    subjects: Names,
+    classes: Option<Classes>,
+    incomplete: Vec<String>,
+    doubt: Option<Warning>,
+}
+
+saved_form!(Wide, WideFields);
+
+impl Saved for Wide {
+    const KIND: &'static str = "wide";
+    const VERSION: u32 = 1;
+
+    fn check(&self) -> Result<(), String> {
+        let (n, p) = (self.subjects.len(), self.variables.len());
+        require_matrix("values", &self.values, n, p)?;
+        require_vector("times", &self.times, p)?;
+        require(self.classes.as_ref().is_none_or(|own| own.n() == n), "each row needs a class")
     }
 }
 

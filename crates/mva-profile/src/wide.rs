@@ -22,14 +22,14 @@ use crate::{Error, Warning};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wide {
-    values: Mat<f64>,
-    variables: Names,
-    times: Vec<f64>,
-    subjects: Names,
-    classes: Option<Classes>,
-    incomplete: Vec<String>,
+    pub(crate) values: Mat<f64>,
+    pub(crate) variables: Names,
+    pub(crate) times: Vec<f64>,
+    pub(crate) subjects: Names,
+    pub(crate) classes: Option<Classes>,
+    pub(crate) incomplete: Vec<String>,
     /// A doubt about the order of the times.
-    doubt: Option<Warning>,
+    pub(crate) doubt: Option<Warning>,
 }
 
 impl Wide {

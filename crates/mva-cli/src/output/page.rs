@@ -33,7 +33,7 @@ pub(crate) struct Page {
     plot_format: Option<Format>,
     /// Dimensions to draw; three are shown as pairs [default: 1,2]
     #[arg(long, global = true, value_name = "I,J", value_delimiter = ',', help_heading = OUTPUT, value_parser = positive)]
-    plot_dimensions: Vec<usize>,
+    pub(crate) plot_dimensions: Vec<usize>,
 }
 
 impl Page {

@@ -64,5 +64,7 @@ fn times_may_be_names_in_order() {
         }
         call("pre,post").refuses(&["\"mid\""]);
     }
-    scratch.mva("profile wide.csv --seed 7").rejects_usage(&["no effect"]);
+    for options in ["--seed 7", "--plots out --plot-dimensions 1,3"] {
+        scratch.mva(&format!("profile wide.csv {options}")).rejects_usage(&["no effect"]);
+    }
 }

@@ -200,9 +200,17 @@ impl<'a> Sweeps<'a> {
             },
         );
         let bar = f64::from_bits(most) * (1.0 - TIE);
-        let tied =
-            candidates().enumerate().filter(|&(_, (&gain, &e))| (gain >= bar) & (e > tolerance));
-        let best = tied.map(|(j, _)| j).min_by_key(|&j| self.precedence(j))?;
+        let is_tied = |(&gain, &e): (&f64, &f64)| (gain >= bar) & (e > tolerance);
+        let mut best = candidates().position(is_tied)?;
+        // Ties are rare, and counting them is vectorised.
+        if vectorized(
+            #[inline(always)]
+            || candidates().filter(|&own| is_tied(own)).count(),
+        ) > 1
+        {
+            let tied = candidates().enumerate().filter(|&(_, own)| is_tied(own));
+            best = tied.map(|(j, _)| j).min_by_key(|&j| self.precedence(j))?;
+        }
         let admits = |j: usize| !self.is_in[j] && self.admits(j, inside, tolerance);
         if admits(best) {
             return Some(best);

@@ -196,11 +196,13 @@ impl Training<'_> {
         }
     }
 
-    /// The threads worth using if each holds so many `values`: together, about 1 GB at most.
+    /// The threads worth using if each holds so many `values`: together, about 1 GB at most,
+    /// and no more than there is room for.
     fn threads(&self, values: u128) -> Result<usize, DataError> {
-        check_memory(values, "the fits on the training sets")?;
-        let room = ((1 << 27) / values.max(1)).max(1) as usize;
-        Ok(threads_for(refit_work(self.model).saturating_mul(self.tested)).min(room))
+        let check = |threads: usize| check_memory(threads as u128 * values, "the training sets");
+        let most = ((1 << 27) / values.max(1)).max(1) as usize;
+        let threads = threads_for(refit_work(self.model).saturating_mul(self.tested)).min(most);
+        check(threads).map(|()| threads).or_else(|_| check(1).map(|()| 1))
     }
 
     pub(super) fn report(&self, done: &AtomicU64) {
@@ -208,9 +210,11 @@ impl Training<'_> {
     }
 
     fn each_fold<T: Send>(&self, part: &Part<'_>, leaf: &Leaf<'_, T>) -> Result<Vec<T>, Error> {
-        let levels = self.tested.ilog2() as usize + 3;
-        let squares = (self.model.variables().len() as u128).pow(2);
-        let threads = self.threads((levels * self.model.classes().len()) as u128 * squares)?;
+        // Each class has a matrix at each level of halving, and a few more while it is summed and
+        // fitted. So has the pooled covariance.
+        let matrices = (self.tested.ilog2() as usize + 5) * self.model.classes().len() + 8;
+        let threads =
+            self.threads(matrices as u128 * (self.model.variables().len() as u128).pow(2))?;
         halve(0..self.tested, part(self.tested..self.folds)?, threads, part, leaf)
     }
 }

@@ -3,6 +3,7 @@
 use mva_profile::{CorrectedTest, Profile, ProfileTest, Statistic, Warning, Wide};
 use mva_tests::compare::{assert_close, assert_relative};
 use mva_tests::data::load;
+use mva_tests::suite::round_trips;
 use serde_json::Value;
 
 fn gathered(name: &str, [subject, class, time, value]: [&str; 4]) -> Wide {
@@ -74,4 +75,15 @@ fn four_classes_at_uneven_times_are_not_parallel() {
     );
     assert!(profile.parallel().unwrap().rejected && !profile.coincident().unwrap().applicable);
     insta::assert_snapshot!("four_classes", profile);
+}
+
+/// The figures of the kept file are those that the first release gave. Never write it again.
+#[test]
+fn results_survive_saving_and_version_1_is_read() {
+    let wide = gathered("orthodont", ["Subject", "Sex", "age", "distance"]);
+    let both = (Profile::builder().fit_wide(&wide).unwrap(), wide);
+    let read = round_trips(&both);
+    assert_eq!([&read.json, &read.binary], [&both; 2]);
+    let kept: Profile = serde_json::from_str(include_str!("fixtures/profile-1.json")).unwrap();
+    assert_eq!(kept.to_string(), both.0.to_string());
 }

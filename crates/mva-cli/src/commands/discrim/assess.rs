@@ -137,8 +137,11 @@ impl<'a> Assessed<'a> {
             output = with_rates(output, Assessment::Validation(scheme), Some(rates));
         }
         if self.is_closed_form {
-            output =
-                output.per_batch(move |rows| Ok(per_row(left_out(model, rows, true)?.1, true)));
+            output = output.per_batch(move |rows| {
+                // The posteriors of the model itself are held too.
+                super::check_room_for_posteriors(model, 2 * rows.n())?;
+                Ok(per_row(left_out(model, rows, true)?.1, true))
+            });
         }
         let kept = self.cv_rows.into_iter().flat_map(|results| per_row(results, true));
         with_rates(kept.fold(output, Output::whole), Assessment::TestSet, self.test)

@@ -67,6 +67,7 @@ impl Model for Lda {
     }
 
     fn rows(&self, data: Data<'_>) -> Result<Vec<PerRow>> {
+        super::check_room_for_posteriors(self, data.n())?;
         let mut results = per_row(self.classify(&data)?, false);
         results.push(PerRow::numbered("scores", "LD", self.transform(&data)?));
         Ok(results)

@@ -10,7 +10,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mva::discrim::{Classification, Costs, Priors, Rule, Scheme, Shrinkage, prefers_rows};
+use mva::discrim::{
+    Classification, Classifier, Costs, Priors, Rule, Scheme, Shrinkage, prefers_rows,
+};
 use mva::faer::{Mat, MatRef};
 use mva::{ClassMoments, DEFAULT_SEED};
 use serde::{Serialize, Serializer};
@@ -202,6 +204,14 @@ fn class_distances(g: usize, rows: impl Fn(Range<usize>) -> Mat<f64>) -> impl Se
         }
     }
     Blocks(g, rows)
+}
+
+/// Refuses a batch of `n` rows whose posteriors cannot be held while they are written.
+fn check_room_for_posteriors(model: &Classifier, n: usize) -> Result<()> {
+    // As text a number takes three times its own room, and twice that while its buffer grows. A
+    // second batch is computed while one is written.
+    let values = 2 * 7 * n as u128 * model.classes().len() as u128;
+    Ok(mva_linalg::check_memory(values, "the posteriors of the rows in so many classes")?)
 }
 
 /// The assigned classes and the posteriors, of the model itself or of its cross-validation.

@@ -58,6 +58,7 @@ impl Model for Qda {
     }
 
     fn rows(&self, data: Data<'_>) -> Result<Vec<PerRow>> {
+        super::check_room_for_posteriors(self, data.n())?;
         Ok(per_row(self.classify(data)?, false))
     }
 }
