@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::hypotheses::Hypotheses;
 use crate::{
-    ChiSquaredTest, CorrectedTest, FTest, Mauchly, Profile, RepeatedMeasures, Trend, Warning,
+    ChiSquaredTest, CorrectedTest, FTest, Mauchly, Profile, RepeatedMeasures, Trend, Warning, Wide,
 };
 
 #[derive(Serialize, Deserialize)]

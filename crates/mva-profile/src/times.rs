@@ -78,9 +78,9 @@ fn numbered(names: &[String], is_ordered: bool) -> Option<Vec<f64>> {
 enum Numerals {
     /// Digits.
     Whole,
-    /// Also a point or a comma between digits.
+    /// Also a point or a comma between digits, and a sign that cannot be a hyphen.
     Decimal,
-    /// Also a sign before them.
+    /// Also any sign before them.
     Signed,
 }
 
@@ -98,8 +98,12 @@ fn split(name: &str, numerals: Numerals) -> (Vec<String>, Vec<f64>) {
         {
             end += 1 + fraction;
         }
-        if numerals == Numerals::Signed
-            && let Some(text) = before.strip_suffix(['-', '−', '+'])
+        // A hyphen can join only to a word or a number before it.
+        let is_apart = |text: &str| {
+            text.chars().next_back().map_or(numbers.is_empty(), |c| !c.is_alphanumeric())
+        };
+        if let Some(text) = before.strip_suffix(['-', '−', '+'])
+            && (numerals == Numerals::Signed || numerals == Numerals::Decimal && is_apart(text))
         {
             sign = if before.ends_with('+') { 1.0 } else { -1.0 };
             before = text;
@@ -108,7 +112,11 @@ fn split(name: &str, numerals: Numerals) -> (Vec<String>, Vec<f64>) {
         numbers.push(sign * rest[start..end].replace(',', ".").parse().unwrap_or(f64::INFINITY));
         rest = &rest[end..];
     }
-    texts.push(plain(rest).trim_suffix('s').to_owned());
+    let last = plain(rest);
+    if let ("am" | "pm", Some(hour)) = (last.as_str(), numbers.first_mut()) {
+        *hour %= 12.0;
+    }
+    texts.push(last.trim_suffix('s').to_owned());
     (texts, numbers)
 }
 
