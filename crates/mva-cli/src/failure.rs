@@ -60,6 +60,10 @@ fn hint(error: &mva_io::Error) -> Option<&'static str> {
         NotANumber { .. } => "correct it, declare it missing with --na, or --exclude the column",
         Subtotal { .. } => "remove the subtotals, or make them data with --keep-totals",
         Ragged { .. } => "if the table was misjudged, give --delimiter or --skip",
+        NoTable { .. } => "choose one with --sheet",
+        AmbiguousRange { .. } => "say which with --range",
+        Uncalculated { .. } => "or leave the cell out with --exclude or --range",
+        Inflated => "if it is a table, unpack it first",
         _ => return None,
     })
 }

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-/// Classical multivariate statistics on a CSV, xlsx, Parquet or npy file
+/// Classical multivariate statistics on a CSV, Excel, Parquet, npy, SPSS, Stata or SAS file
 #[derive(Parser)]
 #[command(name = "mva", version, max_term_width = 100)]
 #[command(after_help = "Example:\n  mva pca usarrests.csv --label State --report arrests.html")]

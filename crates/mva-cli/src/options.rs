@@ -77,6 +77,12 @@ enum Decimal {
     Comma,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Hidden {
+    Read,
+    Skip,
+}
+
 const VARIABLES: &str = "Variables and rows";
 const READING: &str = "Reading the file";
 pub(crate) const OUTPUT: &str = "Output";
@@ -85,7 +91,7 @@ const RUNNING: &str = "Running";
 #[derive(Args, Clone, Debug)]
 #[group(skip)]
 pub(crate) struct Options {
-    /// Delimited text, xlsx, Parquet or npy; - for standard input
+    /// Delimited text, xlsx, xls, ods, Parquet or a folder of it, npy, SPSS, Stata or SAS, each also as gzip or zstd; - for standard input
     #[arg(value_name = "FILE", required = true)]
     pub(crate) files: Vec<PathBuf>,
 
@@ -127,6 +133,12 @@ pub(crate) struct Options {
     /// Sheet of a workbook, by name or number [default: the first that is not empty]
     #[arg(long, value_name = "NAME", help_heading = READING)]
     sheet: Option<String>,
+    /// Cells of the sheet that are the table, such as B3:F40 or B:F [default: worked out]
+    #[arg(long, value_name = "CELLS", help_heading = READING)]
+    range: Option<String>,
+    /// What to do with a sheet's hidden or filtered rows and columns [default: read, and warn]
+    #[arg(long, value_name = "HOW", help_heading = READING)]
+    hidden: Option<Hidden>,
     /// Encoding of text that is not UTF-8, such as windows-1252 or gbk
     #[arg(long, value_name = "NAME", help_heading = READING)]
     encoding: Option<String>,
@@ -204,6 +216,11 @@ impl Options {
         reading.header = (self.header || self.no_header).then_some(self.header);
         reading.skip = self.skip;
         reading.sheet.clone_from(&self.sheet);
+        reading.range.clone_from(&self.range);
+        reading.hidden = self.hidden.map(|choice| match choice {
+            Hidden::Read => mva_io::Hidden::Read,
+            Hidden::Skip => mva_io::Hidden::Skip,
+        });
         reading.missing.clone_from(&self.na);
         reading.not_missing.clone_from(&self.not_na);
         reading.keep_totals = self.keep_totals;
@@ -266,13 +283,15 @@ impl Options {
         refuse(lacks_rows && wants_rows, "--rows and --out need data; use --save and `mva apply`")?;
         refuse(!is_data && self.missing != Missing::Drop, "--missing needs rows of data")?;
         refuse(!is_data && !is_moments && self.group.is_some(), "--group needs rows of data")?;
-        let describes_table = [&self.sheet, &self.encoding].iter().any(|given| given.is_some())
-            || (self.delimiter.is_some() || self.decimal.is_some() || self.skip.is_some())
-            || (self.header
-                || self.no_header
-                || self.keep_totals
-                || !self.na.is_empty()
-                || !self.not_na.is_empty());
+        let describes_table =
+            [&self.sheet, &self.range, &self.encoding].iter().any(|given| given.is_some())
+                || self.hidden.is_some()
+                || (self.delimiter.is_some() || self.decimal.is_some() || self.skip.is_some())
+                || (self.header
+                    || self.no_header
+                    || self.keep_totals
+                    || !self.na.is_empty()
+                    || !self.not_na.is_empty());
         refuse(is_moments && describes_table, "moments files take no options for reading a table")?;
         refuse(is_moments && self.label.is_some(), "--label needs rows, which moments lack")?;
         let prints_csv = self.out.as_deref().is_some_and(is_stream);
@@ -281,8 +300,9 @@ impl Options {
             "--out - leaves no room for --json or --rows",
         )?;
         let extension = self.out.as_deref().and_then(Path::extension).unwrap_or_default();
-        let is_binary =
-            ["xlsx", "xls", "parquet", "npy"].iter().any(|e| extension.eq_ignore_ascii_case(e));
+        let is_binary = "xlsx xls ods parquet npy sav zsav dta sas7bdat xpt gz zst"
+            .split(' ')
+            .any(|e| extension.eq_ignore_ascii_case(e));
         refuse(is_binary, "--out writes CSV; give a name that ends in .csv")?;
         let prints_model = self.save.as_deref().is_some_and(is_stream);
         refuse(

@@ -14,6 +14,9 @@ pub struct Selection {
     pub numbers: Vec<usize>,
     /// The columns to read as text. They may be among `numbers` too.
     pub texts: Vec<usize>,
+    /// The places among `texts`, in ascending order, of columns that are only to be copied. They
+    /// give what is stored: a code rather than its label, and a formula that has no value.
+    pub copied: Vec<usize>,
     /// Columns that are left out only because they are not numeric. Kinds are judged on the start
     /// of a large file, so reading fails if the whole of it shows one of these to be numeric.
     pub presumed_text: Vec<usize>,
@@ -23,6 +26,12 @@ pub struct Selection {
     /// Batches then have whatever size is quickest, and those of an npy file are first offered
     /// unchecked: only if `map` fails are they searched for missing values, and offered again.
     pub is_summed: bool,
+}
+
+impl Selection {
+    pub(crate) fn is_copied(&self, place: usize) -> bool {
+        self.copied.binary_search(&place).is_ok()
+    }
 }
 
 /// A column of trimmed text.
@@ -76,6 +85,22 @@ impl Texts {
             }
             _ => self.push_display(format_args!("{value:e}")),
         }
+    }
+
+    /// With the few digits that tell it from other numbers of single precision.
+    pub(crate) fn push_single(&mut self, value: f32) {
+        self.push_number(zmij::Buffer::new().format(value).parse().unwrap_or(f64::NAN));
+    }
+
+    /// Numbers that were stored in double or in single precision.
+    pub(crate) fn of_numbers(values: &[f64], is_single: bool) -> Self {
+        let mut texts = Self::default();
+        if is_single {
+            values.iter().for_each(|&value| texts.push_single(value as f32));
+        } else {
+            values.iter().for_each(|&value| texts.push_number(value));
+        }
+        texts
     }
 
     pub(crate) fn select(&self, rows: impl Iterator<Item = usize>) -> Self {

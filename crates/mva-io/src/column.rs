@@ -46,6 +46,8 @@ pub struct Column {
     #[allow(dead_code)]
     pub(crate) varies: bool,
     pub(crate) has_odd_commas: bool,
+    /// The first of its cells, as `D2`, that is a formula which was never calculated.
+    pub(crate) uncalculated: Option<String>,
 }
 
 impl Column {
@@ -62,6 +64,7 @@ impl Column {
             missing,
             varies: false,
             has_odd_commas: false,
+            uncalculated: None,
         }
     }
 

@@ -126,6 +126,63 @@ pub enum Error {
         /// What the limit counts.
         unit: &'static str,
     },
+    /// A compressed file or a workbook unpacks to more than the [`limits`](crate::limits) allow.
+    #[error(
+        "it unpacks to more than {} times its size, which past {} MiB is the limit",
+        crate::limits::UNPACKED_RATIO,
+        crate::limits::UNPACKED_BYTES >> 20
+    )]
+    Inflated,
+    /// The sheet that would be read has no table, and there are others.
+    #[error("sheet \"{sheet}\" holds no table, but the workbook also has {}", quoted_list(others))]
+    NoTable {
+        /// The sheet.
+        sheet: String,
+        /// The visible sheets after it.
+        others: Vec<String>,
+    },
+    /// The range that was given is not written as one.
+    #[error("\"{0}\" is not a range of cells such as B3:F40 or B:F")]
+    Range(String),
+    /// The table could be any of several ranges of a sheet.
+    #[error("{why}, so the table could be {}", ranges.join(" or "))]
+    AmbiguousRange {
+        /// The cause.
+        why: String,
+        /// The ranges, such as `A1:D15`.
+        ranges: Vec<String>,
+    },
+    /// A column that is needed has a formula whose value the workbook does not store.
+    #[error(
+        "column \"{column}\" has a formula in {cell} that was never calculated; \
+         recalculate the workbook in a spreadsheet and save it"
+    )]
+    Uncalculated {
+        /// The column.
+        column: String,
+        /// The first such cell, as `D2`.
+        cell: String,
+    },
+    /// A file in a folder cannot be read, or does not agree with the others.
+    #[error("part \"{name}\" {why}")]
+    Part {
+        /// Its path within the folder.
+        name: String,
+        /// The fault.
+        why: String,
+    },
+    /// The vectors of a column differ in length.
+    #[error("column \"{column}\" has {} in row {row}, but {expected} in the rows above", counted(*found, "number"))]
+    UnevenLists {
+        /// The column.
+        column: String,
+        /// The first row that differs, counted from 1.
+        row: u64,
+        /// The length of its list.
+        found: usize,
+        /// The length of the others.
+        expected: usize,
+    },
     /// No column or sheet has the name.
     #[error("there is no {what} \"{name}\"; {}", Suggestion(nearest, known))]
     Unknown {

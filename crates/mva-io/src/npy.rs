@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use half::f16;
 use memmap2::Mmap;
 use mva_core::Progress;
 use mva_core::faer::MatRef;
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::batch::{Lines, Numbers, are_finite};
 use crate::source::Schema;
-use crate::{Batch, Column, Error, Kind, Selection, Texts, pipeline};
+use crate::{Batch, Column, Error, Kind, Options, Selection, Texts, pipeline};
 
 const BATCH_BYTES: usize = 1 << 20;
 const LEAST_BATCH_ROWS: usize = 512;
@@ -34,6 +35,9 @@ pub(crate) struct Npy {
     decode: fn(&[u8]) -> f64,
     /// Whether the items are aligned doubles in this machine's byte order.
     is_native: bool,
+    is_single: bool,
+    /// Whether any column has codes for a missing value.
+    has_codes: bool,
 }
 
 /// Part of an array of native doubles.
@@ -71,6 +75,12 @@ fn decoder(kind: TypeChar, bytes: u64, is_big: bool) -> Option<fn(&[u8]) -> f64>
     }
     match (kind, bytes) {
         (TypeChar::Float, 8) => from!(f64),
+        (TypeChar::Float, 2) if is_big => {
+            Some(|b| b.try_into().map_or(f64::NAN, |b| f16::from_be_bytes(b).into()))
+        }
+        (TypeChar::Float, 2) => {
+            Some(|b| b.try_into().map_or(f64::NAN, |b| f16::from_le_bytes(b).into()))
+        }
         (TypeChar::Float, 4) => from!(f32),
         (TypeChar::Int, 8) => from!(i64),
         (TypeChar::Int, 4) => from!(i32),
@@ -99,7 +109,7 @@ fn header(bytes: &mut &[u8]) -> Result<NpyHeader, Error> {
 }
 
 impl Npy {
-    pub(crate) fn open(file: &File, schema: &mut Schema) -> Result<Self, Error> {
+    pub(crate) fn open(file: &File, options: &Options, schema: &mut Schema) -> Result<Self, Error> {
         #[allow(unsafe_code)]
         // SAFETY: the map is only read, and any bits are a valid number. As with every mapped file,
         // another process must not shorten it meanwhile.
@@ -129,18 +139,36 @@ impl Npy {
         }
         let (n, p, item_bytes) = (n as usize, p as usize, item.size_field() as usize);
         Error::check_columns(p)?;
-        schema.columns =
-            (0..p).map(|j| Column::new(format!("x{}", j + 1), Kind::Numeric, j)).collect();
+        let column = |j| Column::new(format!("x{}", j + 1), Kind::Numeric, j);
+        schema.set_columns(Vec::from_fn(p, column), options)?;
         schema.estimated_rows = n as u64;
         let is_native = (item.type_char(), item_bytes) == (TypeChar::Float, 8)
             && item.endianness() == Endianness::of_machine()
             && data.as_ptr().cast::<f64>().is_aligned();
         let (offset, order) = (map.len() - data.len(), header.order());
-        Ok(Self { map, offset, n, p, order, item_bytes, decode, is_native })
+        let is_single = (item.type_char(), item_bytes) == (TypeChar::Float, 4);
+        let has_codes = schema.columns.iter().any(|column| column.missing.has_codes());
+        let array =
+            Self { map, offset, n, p, order, item_bytes, decode, is_native, is_single, has_codes };
+        for (j, column) in schema.columns.iter_mut().enumerate() {
+            // A code such as −99.9 is stored as the nearest number that the type has.
+            match (item.type_char(), item_bytes) {
+                (TypeChar::Float, 4) => column.missing.round_codes(|code| f64::from(code as f32)),
+                (TypeChar::Float, 2) => {
+                    column.missing.round_codes(|code| f16::from_f64(code).into())
+                }
+                _ => {}
+            }
+            let mut start = [f64::NAN; 2];
+            array.copy(&mut start, (0..n).map(|row| (row, j)));
+            column.missing.blank_codes(&mut start);
+            column.varies = (start[0] - start[1]).abs() > 0.0;
+        }
+        Ok(array)
     }
 
     /// Fills `to` with the numbers at `cells`.
-    fn copy(&self, to: &mut [f64], cells: impl Iterator<Item = (usize, usize)>, schema: &Schema) {
+    fn copy(&self, to: &mut [f64], cells: impl Iterator<Item = (usize, usize)>) {
         let (down, across) = if self.order == Order::C { (self.p, 1) } else { (1, self.n) };
         let items = &self.map[self.offset..][..self.n * self.p * self.item_bytes];
         let places = to.iter_mut().zip(cells.map(|(row, column)| row * down + column * across));
@@ -150,7 +178,6 @@ impl Npy {
                 *to = (self.decode)(&items[index * self.item_bytes..][..self.item_bytes]);
             }),
         }
-        schema.missing.blank_codes(to);
     }
 
     fn batch_rows(&self) -> usize {
@@ -196,13 +223,17 @@ impl Npy {
     fn batch(&self, schema: &Schema, selection: &Selection, rows: Range<usize>) -> Batch {
         let (n, p, columns) = (rows.len(), selection.numbers.len(), &selection.numbers);
         let are_adjacent = p > 0 && columns.windows(2).all(|pair| pair[0] + 1 == pair[1]);
-        let numbers = if self.is_native && are_adjacent && !schema.missing.has_codes() {
+        let numbers = if self.is_native && are_adjacent && !self.has_codes {
             let columns = columns[0]..columns[0] + p;
             Numbers::Mapped(Window { array: self.clone(), rows: rows.clone(), columns })
         } else {
             let mut values = vec![0.0; n * p];
             let fill = |(i, row): (usize, &mut [f64])| {
-                self.copy(row, columns.iter().map(|&j| (rows.start + i, j)), schema);
+                self.copy(row, columns.iter().map(|&j| (rows.start + i, j)));
+                if self.has_codes {
+                    let cells = row.chunks_mut(1).zip(columns);
+                    cells.for_each(|(cell, &j)| schema.columns[j].missing.blank_codes(cell));
+                }
             };
             match n > self.batch_rows() {
                 true => values.par_chunks_mut(p.max(1)).enumerate().for_each(fill),
@@ -210,15 +241,16 @@ impl Npy {
             }
             Numbers::RowMajor(values)
         };
-        let text = |&column: &usize| {
-            let mut texts = Texts::default();
+        let text = |(place, &column): (usize, &usize)| {
             // Fetched first, the values' cache misses overlap.
             let mut values = vec![0.0; n];
-            self.copy(&mut values, rows.clone().map(|row| (row, column)), schema);
-            values.into_iter().for_each(|value| texts.push_number(value));
-            texts
+            self.copy(&mut values, rows.clone().map(|row| (row, column)));
+            if !selection.is_copied(place) {
+                schema.columns[column].missing.blank_codes(&mut values);
+            }
+            Texts::of_numbers(&values, self.is_single)
         };
-        let texts = selection.texts.iter().map(text).collect();
+        let texts = selection.texts.iter().enumerate().map(text).collect();
         let lines = Lines::From(rows.start as u64 + 1);
         Batch { n, p, numbers, texts, lines, incomplete: Vec::new() }
     }

@@ -20,6 +20,10 @@ pub struct Options {
     pub skip: Option<u64>,
     /// The name of the sheet in a workbook, or its number counted from 1.
     pub sheet: Option<String>,
+    /// The cells of a sheet that are the table, such as `B3:F40`, or its columns, such as `B:F`.
+    pub range: Option<String>,
+    /// What becomes of a sheet's hidden rows and columns. Without it they are read, with a warning.
+    pub hidden: Option<Hidden>,
     /// Further spellings of a missing value, such as `-99`. One written `b=99` holds in the column
     /// `b` alone, and `b:d=99` in the columns from `b` to `d`.
     pub missing: Vec<String>,
@@ -29,6 +33,15 @@ pub struct Options {
     pub keep_totals: bool,
     /// Whether the file is a square matrix, which may be typed as a triangle.
     pub square: bool,
+}
+
+/// What becomes of the rows and columns of a sheet that are hidden or filtered out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hidden {
+    /// They are data like the others.
+    Read,
+    /// They are left out.
+    Skip,
 }
 
 /// The mark between a number's whole part and its fraction. The other one may group thousands.

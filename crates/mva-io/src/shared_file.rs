@@ -1,7 +1,7 @@
 //! A file that several readers go through, each at its own position.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -35,6 +35,19 @@ impl Read for Reader {
     }
 }
 
+impl Seek for Reader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let (from, step) = match to {
+            SeekFrom::Start(position) => (position, 0),
+            SeekFrom::Current(step) => (self.position.load(Ordering::Relaxed), step),
+            SeekFrom::End(step) => (self.file.metadata()?.len(), step),
+        };
+        let position = from.checked_add_signed(step).ok_or(io::ErrorKind::InvalidInput)?;
+        self.position.store(position, Ordering::Relaxed);
+        Ok(position)
+    }
+}
+
 #[cfg(unix)]
 fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
     std::os::unix::fs::FileExt::read_at(file, buffer, position)
@@ -44,6 +57,6 @@ fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
 fn read_at(mut file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
     static SEEKING: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _turn = SEEKING.lock();
-    io::Seek::seek(&mut file, io::SeekFrom::Start(position))?;
+    file.seek(SeekFrom::Start(position))?;
     file.read(buffer)
 }

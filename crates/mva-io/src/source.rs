@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -24,6 +24,8 @@ pub(crate) struct Schema {
     pub(crate) estimated_rows: u64,
     pub(crate) notes: Vec<String>,
     pub(crate) warnings: Vec<String>,
+    /// The visible sheets after the one that was taken because it is the first.
+    pub(crate) other_sheets: Vec<String>,
     pub(crate) has_decimal_commas: bool,
     pub(crate) summary_line: Option<u64>,
     /// The spellings that hold in every column.
@@ -62,6 +64,8 @@ enum Reader {
     Npy(crate::npy::Npy),
     #[cfg(feature = "parquet")]
     Parquet(crate::parquet::Parquet),
+    #[cfg(any(feature = "spss", feature = "stata", feature = "sas"))]
+    Package(crate::packages::Package),
 }
 
 /// A table in a file, which can be read any number of times.
@@ -74,11 +78,18 @@ pub struct Source {
 }
 
 impl Source {
-    /// Opens a file, whose format is told by its first bytes, and reads enough to describe it.
+    /// Opens a file, whose format is told by its first bytes, or a folder of Parquet files, and
+    /// reads enough to describe it.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let path = path.as_ref();
+        #[cfg(feature = "parquet")]
+        if path.is_dir() {
+            let open = |schema: &mut _| crate::parquet::Parquet::open_folder(path, options, schema);
+            return Self::new("Parquet", options, |schema| open(schema).map(Reader::Parquet));
+        }
         let file = File::open(path)?;
         if file.metadata()?.is_file() {
-            Self::from_file(file, options)
+            Self::from_file(file, Some(path), options)
         } else {
             Self::from_reader(file, options)
         }
@@ -88,41 +99,51 @@ impl Source {
     pub fn from_reader(mut reader: impl Read, options: &Options) -> Result<Self, Error> {
         let mut file = tempfile::tempfile()?;
         io::copy(&mut reader, &mut file)?;
-        Self::from_file(file, options)
+        Self::from_file(file, None, options)
     }
 
-    fn from_file(mut file: File, options: &Options) -> Result<Self, Error> {
-        let mut magic = Vec::new();
-        file.rewind()?;
-        (&file).take(8).read_to_end(&mut magic)?;
-        file.rewind()?;
-        let format = match magic.as_slice() {
-            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => "npy",
-            // Text may well start with a column called PAR1.
-            [b'P', b'A', b'R', b'1', ..0x09 | 0x0e..0x20, ..] => "Parquet",
-            [b'P', b'K', 3, 4, ..] => "xlsx",
-            [0xd0, 0xcf, 0x11, 0xe0, ..] => "xls and password-protected xlsx",
-            [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => "compressed",
-            _ => "text",
+    /// The `path` is that of the file, unless it is a temporary copy.
+    fn from_file(file: File, path: Option<&Path>, options: &Options) -> Result<Self, Error> {
+        let format = crate::format::identify(&file)?;
+        #[cfg(any(feature = "gzip", feature = "zstd"))]
+        let (file, path, format) = if ["gzip", "zstd"].contains(&format) {
+            let file = crate::compressed::unpack(file, format)?;
+            let format = match crate::format::identify(&file)? {
+                "gzip" | "zstd" => "twice compressed",
+                inner => inner,
+            };
+            (file, None, format)
+        } else {
+            (file, path, format)
         };
+        Self::new(format, options, |schema| match format {
+            #[cfg(feature = "text")]
+            "text" => {
+                crate::text::Text::open(file, options, Default::default(), schema).map(Reader::Text)
+            }
+            #[cfg(feature = "xlsx")]
+            "workbook" => crate::workbook::open(file, options, schema).map(Reader::Text),
+            #[cfg(feature = "npy")]
+            "npy" => crate::npy::Npy::open(&file, options, schema).map(Reader::Npy),
+            #[cfg(feature = "parquet")]
+            "Parquet" => crate::parquet::Parquet::open(file, options, schema).map(Reader::Parquet),
+            #[cfg(any(feature = "spss", feature = "stata", feature = "sas"))]
+            "SPSS" | "Stata" | "SAS" | "SAS transport" => {
+                crate::packages::Package::open(format, file, path, options, schema)
+                    .map(Reader::Package)
+            }
+            other => Err(Error::Unsupported(other)),
+        })
+    }
+
+    fn new(
+        format: &'static str,
+        options: &Options,
+        open: impl FnOnce(&mut Schema) -> Result<Reader, Error>,
+    ) -> Result<Self, Error> {
         check_options(options, format)?;
         let mut schema = Schema { missing: Missing::new(options), ..Schema::default() };
-        let reader = match format {
-            #[cfg(feature = "text")]
-            "text" => Reader::Text(crate::text::Text::open(
-                file,
-                options,
-                Default::default(),
-                &mut schema,
-            )?),
-            #[cfg(feature = "xlsx")]
-            "xlsx" => Reader::Text(crate::xlsx::open(file, options, &mut schema)?),
-            #[cfg(feature = "npy")]
-            "npy" => Reader::Npy(crate::npy::Npy::open(&file, &mut schema)?),
-            #[cfg(feature = "parquet")]
-            "Parquet" => Reader::Parquet(crate::parquet::Parquet::open(file, &mut schema)?),
-            other => return Err(Error::Unsupported(other)),
-        };
+        let reader = open(&mut schema)?;
         Ok(Self { schema, reader, index: OnceLock::new() })
     }
 
@@ -173,6 +194,11 @@ impl Source {
         &self.schema.notes
     }
 
+    /// The sheets that could have been meant, if none was chosen and the first was taken.
+    pub fn other_sheets(&self) -> &[String] {
+        &self.schema.other_sheets
+    }
+
     /// Doubts about the rows that are read, such as one labelled Total that is no total.
     pub fn warnings(&self) -> &[String] {
         &self.schema.warnings
@@ -218,21 +244,25 @@ impl Source {
         if column.kind != Kind::Numeric || cell.bytes().all(is_plain) {
             return cell.into();
         }
-        match column.notation.read(cell, &self.schema.missing) {
+        match column.notation.read(cell, &column.missing) {
             Ok(value) if value.is_nan() => "NA".into(),
             Ok(value) => value.to_string().into(),
             Err(_) => cell.into(),
         }
     }
 
-    /// A cell as it was typed, since a column that is no variable may hold telephone numbers or
-    /// lists. Only a file's decimal commas become points, lest its numbers change their meaning.
+    /// A cell as it was typed, since a column that is no variable may hold codes, addresses or
+    /// lists. Only in a file with decimal commas are measurements rewritten, lest they change their
+    /// meaning in one with decimal points.
     pub fn as_typed<'a>(&self, column: usize, cell: &'a str) -> Cow<'a, str> {
-        let Column { kind, notation, .. } = self.columns()[column];
+        let column = &self.columns()[column];
+        // With several points and no comma, a cell cannot be taken for a fraction.
+        let would_change = cell.contains(',') || cell.matches('.').count() == 1;
         let is_foreign = self.schema.has_decimal_commas
-            && kind == Kind::Numeric
-            && cell.contains([',', '.'])
-            && notation.read(cell, &self.schema.missing).is_ok_and(f64::is_finite);
+            && would_change
+            && (column.kind, column.role()) == (Kind::Numeric, crate::Role::Variable)
+            && column.notation.decimal == Some(crate::Decimal::Comma)
+            && column.notation.read(cell, &column.missing).is_ok_and(f64::is_finite);
         if is_foreign { cell.replace('.', "").replace(',', ".").into() } else { cell.into() }
     }
 
@@ -246,6 +276,7 @@ impl Source {
         fold: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let schema = &self.schema;
+        self.refuse_uncalculated(selection)?;
         match self.reader {
             #[cfg(feature = "text")]
             Reader::Text(ref text) => text.scan(schema, selection, progress, map, fold),
@@ -253,7 +284,19 @@ impl Source {
             Reader::Npy(ref npy) => npy.scan(schema, selection, progress, map, fold),
             #[cfg(feature = "parquet")]
             Reader::Parquet(ref file) => file.scan(schema, selection, progress, map, fold),
+            #[cfg(any(feature = "spss", feature = "stata", feature = "sas"))]
+            Reader::Package(ref file) => file.scan(schema, selection, progress, map, fold),
         }
+    }
+
+    fn refuse_uncalculated(&self, selection: &Selection) -> Result<(), Error> {
+        let texts = selection.texts.iter().zip(0..).filter(|&(_, at)| !selection.is_copied(at));
+        let mut used =
+            selection.numbers.iter().chain(texts.map(|(j, _)| j)).map(|&j| &self.columns()[j]);
+        let found = used.find_map(|column| Some((column, column.uncalculated.clone()?)));
+        found.map_or(Ok(()), |(column, cell)| {
+            Err(Error::Uncalculated { column: column.name.clone(), cell })
+        })
     }
 
     /// Reads all rows as one batch.
@@ -272,14 +315,19 @@ impl Source {
 }
 
 fn check_options(options: &Options, format: &'static str) -> Result<(), Error> {
-    let (text, sheet) = (format == "text", format == "xlsx");
+    let (text, sheet) = (format == "text", format == "workbook");
     let misplaced = [
-        ("encoding", options.encoding.is_some() && !text),
+        (
+            "encoding",
+            options.encoding.is_some() && !text && !["Stata", "SAS transport"].contains(&format),
+        ),
         ("delimiter", options.delimiter.is_some() && !text),
         ("decimal", options.decimal.is_some() && !text && !sheet),
         ("header", options.header.is_some() && !text && !sheet),
         ("skip", options.skip.is_some() && !text && !sheet),
         ("sheet", options.sheet.is_some() && !sheet),
+        ("range", options.range.is_some() && !sheet),
+        ("hidden", options.hidden.is_some() && !sheet),
     ];
     let found = misplaced.into_iter().find(|(_, wrong)| *wrong);
     found.map_or(Ok(()), |(option, _)| Err(Error::Inapplicable { option, format }))

@@ -94,6 +94,14 @@ impl Input {
         } else {
             let name = || file_name(&options.files[0]);
             let source = open(&options.files[0], &options.reading()).with_context(name)?;
+            let name = || match source.other_sheets() {
+                [] => name(),
+                others => format!(
+                    "{} (its first sheet; --sheet chooses among {})",
+                    name(),
+                    mva_core::quoted_list(others)
+                ),
+            };
             if options.input == InputKind::Data {
                 let mut plan =
                     Plan::new(&source, &options, numbers, categories).with_context(name)?;
@@ -307,6 +315,9 @@ impl Input {
         match purpose {
             Purpose::Sums => selection.is_summed = true,
             Purpose::Echo(more) => {
+                let places = more.iter().zip(selection.texts.len()..);
+                let copied = places.filter(|&(&j, _)| sieve.plan.roles[j] != Role::Names);
+                selection.copied = copied.map(|(_, place)| place).collect();
                 selection.texts.extend(more);
                 task = "Rows";
             }

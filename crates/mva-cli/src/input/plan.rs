@@ -140,7 +140,7 @@ impl Plan {
             has_group: group.is_some(),
             is_default,
             left_out,
-            selection: Selection { numbers, texts, presumed_text, label, is_summed: false },
+            selection: Selection { numbers, texts, presumed_text, label, ..Selection::default() },
         })
     }
 }

@@ -1,5 +1,7 @@
 //! Lines of CSV, in which only text is searched for what needs quotes.
 
+use core::fmt::NumBuffer;
+
 use mva_core::summary::spreadsheet_text;
 
 /// Lines of two or more cells, in memory.
@@ -18,6 +20,10 @@ impl Csv {
     pub(super) fn digits(&mut self, cell: &str) {
         self.bytes.extend_from_slice(cell.as_bytes());
         self.bytes.push(self.delimiter);
+    }
+
+    pub(super) fn integer(&mut self, value: usize) {
+        self.digits(value.format_into(&mut NumBuffer::new()));
     }
 
     /// Adds a number with every digit. NaN is an empty cell.

@@ -116,7 +116,7 @@ impl PerRow {
         match &self.values {
             Values::Matrix(values) => values.row(row).iter().for_each(|&value| to.number(value)),
             Values::Numbers(values) => to.number(values[row]),
-            Values::Integers(values) => to.digits(&values[row].to_string()),
+            Values::Integers(values) => to.integer(values[row]),
             Values::Classes(names, codes) => to.text(&names.get(codes[row])),
         }
     }

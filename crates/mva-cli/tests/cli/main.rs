@@ -3,6 +3,7 @@
 mod ca;
 mod discrim;
 mod factor;
+mod formats;
 mod frame;
 mod hclust;
 mod helpers;

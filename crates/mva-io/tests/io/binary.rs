@@ -56,8 +56,8 @@ fn parquet_types() {
     );
     assert_eq!(table.texts(0), ["a", "b", "", "a"]);
     assert_eq!(table.texts(6)[0], "2024-01-01");
-    assert_eq!(table.source.label_column(), Some(7));
-    assert!(table.source.notes()[0].contains("lists"));
+    assert_eq!(table.source.label_column(), Some(8));
+    assert_eq!(table.texts(7), ["[1]", "[2,3]", "[]", ""]);
 }
 
 #[test]

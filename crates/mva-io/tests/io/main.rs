@@ -1,7 +1,9 @@
-//! Tests of `mva-io`. The binary fixtures are written by `fixtures/make.py`.
+//! Tests of `mva-io`. The binary fixtures are written by the scripts in `fixtures/`.
 
-#[cfg(all(feature = "npy", feature = "parquet", feature = "xlsx"))]
+#[cfg(feature = "all-formats")]
 mod binary;
+#[cfg(feature = "all-formats")]
+mod formats;
 mod large;
 mod matrices;
 mod mutation;

@@ -16,6 +16,32 @@ const TEXTS: [&str; 7] = [
     "é\n１\n€2\n",
     "a,b\nx,y\nx,z\n",
 ];
+const BINARY: [&str; 24] = [
+    "rows.npy",
+    "columns.npy",
+    "vector.npy",
+    "coded-half.npy",
+    "types.parquet",
+    "pandas.parquet",
+    "arrow.parquet",
+    "vectors.parquet",
+    "spark.parquet",
+    "int96.parquet",
+    "book.xlsx",
+    "old.xls",
+    "open.ods",
+    "survey.sav",
+    "survey.zsav",
+    "declared.sav",
+    "survey-114.dta",
+    "survey-117.dta",
+    "survey-118.dta",
+    "tagged.dta",
+    "survey.xpt",
+    "sas/survey.sas7bdat",
+    "members.csv.gz",
+    "vector.npy.zst",
+];
 const PIECES: [&str; 20] = [
     ",",
     ";",
@@ -89,9 +115,8 @@ fn damaged_text() {
 
 #[test]
 fn damaged_binary_files() {
-    let files =
-        ["rows.npy", "columns.npy", "vector.npy", "types.parquet", "book.xlsx"].map(fixture);
-    for seed in 0..rounds() / 3 {
+    let files = BINARY.map(fixture);
+    for seed in 0..rounds() {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut bytes = files.choose(rng).unwrap().clone();
         for _ in 0..rng.random_range(1..4) {
@@ -103,5 +128,46 @@ fn damaged_binary_files() {
             mutate(&mut bytes, rng);
         }
         survives(&bytes, &options(|o| o.missing = vec!["oops".into()]));
+    }
+}
+
+/// A change to the bytes of an archive hardly gets past its checksums, so this changes the XML.
+#[cfg(feature = "xlsx")]
+#[test]
+fn damaged_sheets() {
+    use std::io::{Cursor, Read, Write};
+
+    use zip::write::SimpleFileOptions;
+
+    let unpacked = ["forms.xlsx", "open.ods"].map(|name| {
+        let mut archive = zip::ZipArchive::new(Cursor::new(fixture(name))).unwrap();
+        Vec::from_fn(archive.len(), |index| {
+            let (mut file, mut bytes) = (archive.by_index(index).unwrap(), Vec::new());
+            file.read_to_end(&mut bytes).unwrap();
+            (file.name().unwrap().into_owned(), bytes)
+        })
+    });
+    for seed in 0..rounds() / 5 {
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (book, mut archive) =
+            (rng.random_range(0..2), zip::ZipWriter::new(Cursor::new(Vec::new())));
+        for (name, mut bytes) in unpacked[book].clone() {
+            // Its digits are the places, sizes and counts, and the XML stays well formed.
+            let digits: Vec<usize> =
+                (200..bytes.len()).filter(|&at| bytes[at].is_ascii_digit()).collect();
+            if let Some(&at) = digits.choose(rng).filter(|_| {
+                ["sheets/", "tables/", "content"].iter().any(|part| name.contains(part))
+            }) {
+                let number =
+                    ["0", "1", "7", "70", "16384", "1048577", "4294967295", "-1"].choose(rng);
+                bytes.splice(at..=at, number.unwrap().bytes());
+            }
+            let stored =
+                SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+            archive.start_file(name, stored).unwrap();
+            archive.write_all(&bytes).unwrap();
+        }
+        let sheet = (book == 0).then(|| rng.random_range(1..12).to_string());
+        survives(&archive.finish().unwrap().into_inner(), &options(|o| o.sheet = sheet));
     }
 }

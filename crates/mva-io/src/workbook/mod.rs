@@ -1,0 +1,149 @@
+//! Workbooks: xlsx, xls and ods.
+//!
+//! The table in a sheet is copied out as text, so that its titles, header and cells are read by the
+//! same rules, and its row numbers are the line numbers. Where the table lies, and what its merged
+//! cells stand for, is settled first.
+
+mod archive;
+mod area;
+mod book;
+mod extent;
+mod markup;
+mod merged;
+mod ods;
+mod sheet;
+mod xls;
+mod xlsx;
+
+use std::fs::File;
+
+use calamine::{SheetType, SheetVisible};
+use mva_core::{Progress, quoted_list};
+
+use self::area::{Area, Place, Runs};
+use self::book::Book;
+use self::markup::Markup;
+use self::sheet::Sheet;
+use crate::source::Schema;
+use crate::text::{Declared, Text};
+use crate::{Batch, Error, Hidden, Kind, Options, Selection};
+
+/// Without a choice, the sheet is the first that is visible and not empty.
+pub(crate) fn open(file: File, options: &Options, schema: &mut Schema) -> Result<Text, Error> {
+    let mut book = Book::open(file)?;
+    let names: Vec<String> = book.sheets().iter().map(|sheet| sheet.name.clone()).collect();
+    let mut candidates = match &options.sheet {
+        Some(wanted) => {
+            let numbered = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+            let found = names.iter().find(|name| *name == wanted).or_else(numbered);
+            vec![found.ok_or_else(|| Error::unknown("sheet", wanted, names.clone()))?.clone()]
+        }
+        None => (book.sheets().iter())
+            .filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible)
+            .map(|sheet| sheet.name.clone())
+            .collect(),
+    }
+    .into_iter();
+    while let Some(name) = candidates.next() {
+        let (sheet, markup) = book.read(&name)?;
+        if sheet.cells.is_empty() {
+            continue;
+        }
+        let others: Vec<String> = candidates.collect();
+        if !others.is_empty() && !extent::has_table(&sheet) {
+            return Err(Error::NoTable { sheet: name, others });
+        }
+        if names.len() > 1 {
+            schema.notes.push(format!("Sheet \"{name}\" of {}", quoted_list(&names)));
+        }
+        schema.other_sheets = others;
+        drop(book);
+        return open_sheet(sheet, &markup, options, schema);
+    }
+    Err(Error::Empty)
+}
+
+fn open_sheet(
+    mut sheet: Sheet,
+    markup: &Markup,
+    options: &Options,
+    schema: &mut Schema,
+) -> Result<Text, Error> {
+    let mut declared = Declared { is_sheet: true, ..Declared::default() };
+    merged::repeat_down(&mut sheet, &markup.merged)?;
+    extent::keep_table(&mut sheet, &markup.tables, options, &mut declared, schema)?;
+    merged::spread_headings(&mut sheet, &markup.merged, options, &mut declared, schema);
+    settle_hidden(&mut sheet, markup, options.hidden, schema);
+    let copy = sheet.into_text()?;
+    let options = Options { delimiter: Some(b','), ..options.clone() };
+    let text = Text::open(copy, &options, declared, schema)?;
+    mark_uncalculated(&text, markup, schema)?;
+    Ok(text)
+}
+
+/// Hidden cells count, as they do in a spreadsheet's own sums and means, but never without a word.
+fn settle_hidden(sheet: &mut Sheet, markup: &Markup, choice: Option<Hidden>, schema: &mut Schema) {
+    let (mut rows, mut columns) = (Runs::default(), Runs::default());
+    let filled = sheet.filled();
+    filled
+        .rows
+        .into_iter()
+        .filter(|&row| markup.hidden_rows.has(row))
+        .for_each(|row| rows.add(row, 1));
+    let hidden = filled.columns.into_iter().filter(|&column| markup.hidden_columns.has(column));
+    hidden.for_each(|column| columns.add(column, 1));
+    let row_number = |row: u32| (row + 1).to_string();
+    let listed = [rows.listed("row", row_number), columns.listed("column", area::letters)];
+    let listed = listed.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+    if listed.is_empty() {
+        return;
+    }
+    match choice {
+        None => schema.warnings.push(format!(
+            "hidden or filtered cells are read like the others ({listed}); --hidden skip leaves them out"
+        )),
+        Some(Hidden::Read) => schema.notes.push(format!("Hidden, but read: {listed}")),
+        Some(Hidden::Skip) => {
+            schema.notes.push(format!("Hidden, and skipped: {listed}"));
+            sheet.cells.retain(|cell| !rows.has(cell.place.row) && !columns.has(cell.place.column));
+        }
+    }
+}
+
+/// Gives each column the first formula without a value that lies among its data, and not in a title
+/// or a note. Unless the column has words, nothing says that it is no variable.
+fn mark_uncalculated(text: &Text, markup: &Markup, schema: &mut Schema) -> Result<(), Error> {
+    let fields: std::collections::HashSet<usize> =
+        markup.uncalculated.keys().map(|place| place.column as usize).collect();
+    let has_formula = |&j: &usize| fields.contains(&schema.columns[j].field);
+    let texts: Vec<usize> = (0..schema.columns.len()).filter(has_formula).collect();
+    if texts.is_empty() {
+        return Ok(());
+    }
+    let selection = Selection { texts, ..Selection::default() };
+    let mut found = vec![(None, false); selection.texts.len()];
+    text.scan(schema, &selection, &Progress::default(), Ok::<_, Error>, |batch: Batch| {
+        for ((&j, cells), (first, has_words)) in
+            selection.texts.iter().zip(batch.texts()).zip(&mut found)
+        {
+            let column = &schema.columns[j];
+            for (row, cell) in cells.iter().enumerate() {
+                let place = Place { row: batch.line(row) as u32 - 1, column: column.field as u32 };
+                if markup.uncalculated.contains_key(&place) {
+                    first.get_or_insert(place);
+                } else {
+                    *has_words |= column.notation.read(cell, &column.missing).is_err();
+                }
+            }
+        }
+        Ok(())
+    })?;
+    for (&j, (first, has_words)) in selection.texts.iter().zip(found) {
+        let column = &mut schema.columns[j];
+        column.uncalculated = first.map(|place| Area::at(place).to_string());
+        if first.is_some() && !has_words {
+            (column.kind, column.varies) = (Kind::Numeric, true);
+        }
+    }
+    Ok(())
+}
