@@ -56,10 +56,18 @@ fn hint(error: &mva_io::Error) -> Option<&'static str> {
     Some(match error {
         Encoding { .. } => "name its encoding with --encoding, such as windows-1252 or gbk",
         AmbiguousHeader { .. } => "say which with --header or --no-header",
+        AmbiguousUnits { .. } => {
+            "give --header-rows 2 if it is units, or else --header-rows 1 and --na for its words"
+        }
+        AmbiguousComma(_) => "give --decimal comma for one column, or --delimiter comma for two",
+        AmbiguousTotal { .. } => {
+            "leave it out with --last-line or remove it, or make it data with --keep-totals"
+        }
+        SecondTable { .. } => "read the first with --last-line, or the second with --skip",
         AmbiguousNumber { .. } => "say which with --decimal point or --decimal comma",
         NotANumber { .. } => "correct it, declare it missing with --na, or --exclude the column",
         Subtotal { .. } => "remove the subtotals, or make them data with --keep-totals",
-        Ragged { .. } => "if the table was misjudged, give --delimiter or --skip",
+        Ragged { .. } => "if the table was misjudged, give --delimiter, --skip or --last-line",
         NoTable { .. } => "choose one with --sheet",
         AmbiguousRange { .. } => "say which with --range",
         Uncalculated { .. } => "or leave the cell out with --exclude or --range",

@@ -41,6 +41,8 @@ pub(crate) mod takes {
     pub(crate) const MISSING_CATEGORY: u32 = 1 << 16;
     /// `--missing zero`; and a first column of text names the rows, as in any table of counts.
     pub(crate) const COUNTS: u32 = 1 << 17;
+    /// Constant columns are variables too, even if nobody named them.
+    pub(crate) const CONSTANTS: u32 = 1 << 18;
 }
 
 /// The options that only some commands take, each with the flags that allow it.
@@ -123,8 +125,8 @@ pub(crate) struct Options {
     /// Number of observations behind a given matrix
     #[arg(long, value_parser = at_least_two, help_heading = READING)]
     pub(crate) n: Option<usize>,
-    /// Further spellings of a missing value, such as -99
-    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    /// Further spellings of a missing value, such as -99; b=99 or b:d=99 for some columns
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     #[arg(help_heading = READING)]
     na: Vec<String>,
     /// Spellings of a missing value that are categories here, such as NA
@@ -154,12 +156,18 @@ pub(crate) struct Options {
     /// The first line is data; the columns are x1, x2, …
     #[arg(long, help_heading = READING)]
     no_header: bool,
+    /// Rows that the header takes, with those of units or questions [default: worked out]
+    #[arg(long, value_name = "N", conflicts_with = "no_header", help_heading = READING)]
+    header_rows: Option<usize>,
+    /// Line on which the table ends [default: worked out]
+    #[arg(long, value_name = "LINE", help_heading = READING)]
+    last_line: Option<u64>,
     /// Lines above the table [default: worked out]
     #[arg(long, value_name = "LINES", help_heading = READING)]
     skip: Option<u64>,
-    /// Rows labelled Total or Mean are data, even if they sum up the others
+    /// Rows are data, even if they are totals or means of the others
     #[arg(long, help_heading = READING)]
-    keep_totals: bool,
+    pub(crate) keep_totals: bool,
 
     /// Print one JSON object instead of the report
     #[arg(long, help_heading = OUTPUT)]
@@ -205,6 +213,11 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 }
 
 impl Options {
+    /// Whether a constant column is a variable even if nobody named it.
+    pub(crate) fn keeps_constants(&self) -> bool {
+        self.takes & (takes::COUNTS | takes::CONSTANTS) != 0
+    }
+
     pub(crate) fn reading(&self) -> mva_io::Options {
         let mut reading = mva_io::Options::default();
         reading.encoding.clone_from(&self.encoding);
@@ -221,9 +234,20 @@ impl Options {
             Hidden::Read => mva_io::Hidden::Read,
             Hidden::Skip => mva_io::Hidden::Skip,
         });
-        reading.missing.clone_from(&self.na);
+        (reading.header_rows, reading.last_line) = (self.header_rows, self.last_line);
+        for list in &self.na {
+            // In `b=98,99` both codes are those of b.
+            let mut columns = "";
+            for entry in list.split(',') {
+                let own = entry.rfind('=').filter(|_| entry.starts_with(char::is_alphanumeric));
+                columns = own.map_or(columns, |at| &entry[..=at]);
+                reading.missing.push(format!("{columns}{}", &entry[own.map_or(0, |at| at + 1)..]));
+            }
+        }
         reading.not_missing.clone_from(&self.not_na);
         reading.keep_totals = self.keep_totals;
+        // A table of counts is judged with its columns, which may settle the doubt.
+        reading.keep_doubtful_totals = self.holds_counts;
         reading.square = self.input != InputKind::Data;
         reading
     }
@@ -283,15 +307,16 @@ impl Options {
         refuse(lacks_rows && wants_rows, "--rows and --out need data; use --save and `mva apply`")?;
         refuse(!is_data && self.missing != Missing::Drop, "--missing needs rows of data")?;
         refuse(!is_data && !is_moments && self.group.is_some(), "--group needs rows of data")?;
-        let describes_table =
-            [&self.sheet, &self.range, &self.encoding].iter().any(|given| given.is_some())
-                || self.hidden.is_some()
-                || (self.delimiter.is_some() || self.decimal.is_some() || self.skip.is_some())
-                || (self.header
-                    || self.no_header
-                    || self.keep_totals
-                    || !self.na.is_empty()
-                    || !self.not_na.is_empty());
+        let describes_table = [&self.sheet, &self.range, &self.encoding]
+            .iter()
+            .any(|given| given.is_some())
+            || (self.hidden.is_some() || self.header_rows.is_some() || self.last_line.is_some())
+            || (self.delimiter.is_some() || self.decimal.is_some() || self.skip.is_some())
+            || (self.header
+                || self.no_header
+                || self.keep_totals
+                || !self.na.is_empty()
+                || !self.not_na.is_empty());
         refuse(is_moments && describes_table, "moments files take no options for reading a table")?;
         refuse(is_moments && self.label.is_some(), "--label needs rows, which moments lack")?;
         let prints_csv = self.out.as_deref().is_some_and(is_stream);

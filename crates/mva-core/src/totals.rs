@@ -9,6 +9,8 @@ pub const CERTAIN: f64 = 1e-4;
 pub const DOUBTFUL: f64 = 0.04;
 /// What any other sign of a summary is worth, such as a gap above it, as a factor of the chance.
 pub const SIGN: f64 = 0.01;
+/// The chance that stands for a doubt which any other sign would settle.
+const UNSETTLED: f64 = 0.002;
 /// A published total may miss the sum by this share, as when it covers rows that are not shown.
 const SLACK: f64 = 0.02;
 
@@ -24,6 +26,9 @@ pub struct Sums {
     nonzero: usize,
     /// The largest of …, 10, 5, 1, 0.5, … that divides every number.
     unit: f64,
+    last: f64,
+    /// The least step from one number to the next, other than zero.
+    step: f64,
 }
 
 impl Sums {
@@ -33,10 +38,15 @@ impl Sums {
             return;
         }
         if self.count == 0.0 {
-            (self.min, self.max, self.unit) = (value, value, f64::INFINITY);
+            (self.min, self.max, self.unit, self.step) =
+                (value, value, f64::INFINITY, f64::INFINITY);
         } else {
             self.squares += (value - self.mean()).powi(2) * self.count / (self.count + 1.0);
+            if value != self.last {
+                self.step = self.step.min((value - self.last).abs());
+            }
         }
+        self.last = value;
         (self.count, self.sum) = (self.count + 1.0, self.sum + value);
         (self.min, self.max) = (self.min.min(value), self.max.max(value));
         self.nonzero += usize::from(value != 0.0);
@@ -63,6 +73,11 @@ impl Sums {
     /// The chance that an observation falls in a `window` around `value`. The tails fall off only
     /// as 1/x, since one country or firm may well be as large as all the others together.
     fn chance_within(&self, window: f64, value: f64) -> f64 {
+        // On a grid such as 1/7, 2/7, 3/7 every number is round, however many digits it has.
+        let steps = ((value - self.min) / self.step).abs();
+        let is_on_grid =
+            self.step.is_finite() && steps < 1e4 && (steps - steps.round()).abs() < 1e-6;
+        let window = if is_on_grid { window.max(self.step) } else { window };
         (0.4 * window / (self.deviation() + 2.0 * (value - self.mean()).abs())).min(1.0)
     }
 
@@ -71,9 +86,14 @@ impl Sums {
         let gap = (value - self.sum).abs();
         let rounding = || unit_of(value).max(self.unit) * (1.0 + self.count.sqrt()) / 2.0;
         // Zero is the sum of centred data, and any number is the sum of itself and zeros.
-        let is_telling = value != 0.0 && self.nonzero > 1;
         (gap <= SLACK * self.sum.abs() && gap <= rounding()).then(|| {
-            if is_telling { self.chance_within(self.unit.max(2.0 * gap), value) } else { 1.0 }
+            if value == 0.0 || self.nonzero < 2 || value == self.min || value == self.max {
+                return 1.0;
+            }
+            // Periodic data bring their sum back to their own values again and again.
+            let is_ordinary = self.count > 10.0 && (self.min..self.max).contains(&value);
+            let least = if is_ordinary { 0.1 } else { 0.0 };
+            self.chance_within(self.unit.max(2.0 * gap), value).max(least)
         })
     }
 
@@ -84,8 +104,10 @@ impl Sums {
         (gap <= 0.05 * self.deviation() && gap <= rounding()).then(|| {
             // The centre point of a designed experiment is the mean on purpose.
             let is_centre = (self.min + self.max - 2.0 * value).abs() <= 1e-9 * self.largest();
-            let chance = self.chance_within(unit_of(value).max(2.0 * gap), value);
-            if is_centre || chance > DOUBTFUL { 1.0 } else { chance }
+            let is_usual_zero = value == 0.0 && (self.nonzero as f64) < self.count;
+            let window = unit_of(value).min(10.0 * self.unit).max(2.0 * gap);
+            let chance = self.chance_within(window, value);
+            if is_centre || is_usual_zero || chance > DOUBTFUL { 1.0 } else { chance }
         })
     }
 }
@@ -114,9 +136,9 @@ pub fn chance(row: &[f64], others: &[Sums]) -> f64 {
     for (value, sums) in compared(row, others) {
         let as_sum = sums.chance_as_sum(value);
         let fit = as_sum.or_else(|| sums.chance_as_mean(value));
-        // Proportional columns fit or miss together, and have the same coefficient of variation.
-        let variation = || (sums.deviation() / sums.mean()).abs();
-        fits.extend(fit.map(|chance| (variation(), chance, as_sum.is_some())));
+        // Proportional columns fit or miss together, and have the same shape.
+        let shape = || (sums.deviation() / sums.mean()).abs() + (sums.last / sums.sum).abs();
+        fits.extend(fit.map(|chance| (shape(), chance, as_sum.is_some())));
         all += 1;
     }
     let misfits = all - fits.len();
@@ -128,7 +150,9 @@ pub fn chance(row: &[f64], others: &[Sums]) -> f64 {
     let chance = factors.map(f64::ln).sum::<f64>().exp();
     // A partial fit needs more proof, and so does a mean: observations are often near it.
     let is_plain_total = misfits == 0 && fits.iter().any(|fit| fit.2);
-    (if is_plain_total { chance } else { chance / SIGN }).min(1.0)
+    let chance = if is_plain_total { chance } else { chance / SIGN };
+    // One column among several can only raise a doubt.
+    chance.clamp(if misfits > 0 && fits.len() == 1 { UNSETTLED } else { 0.0 }, 1.0)
 }
 
 /// The same for a first or last row, which is also in doubt if it only comes near to every sum.
@@ -137,7 +161,7 @@ pub fn chance_at_edge(row: &[f64], others: &[Sums]) -> f64 {
     let is_large = |(value, sums): &(f64, &Sums)| value.abs() > 1.5 * sums.largest();
     let is_rough_total =
         compared(row, others).all(is_near) && compared(row, others).filter(is_large).count() > 1;
-    chance(row, others).min(if is_rough_total { 0.005 } else { 1.0 })
+    chance(row, others).min(if is_rough_total { UNSETTLED } else { 1.0 })
 }
 
 /// Whether most of `row` is one of the statistics that are set beside a total or a mean.

@@ -20,6 +20,9 @@ pub struct Selection {
     /// Columns that are left out only because they are not numeric. Kinds are judged on the start
     /// of a large file, so reading fails if the whole of it shows one of these to be numeric.
     pub presumed_text: Vec<usize>,
+    /// Whether `presumed_text` is complete. If not, and `numbers` are simply all the
+    /// [numeric columns](crate::Source::numeric_columns), every column of text is among them.
+    pub is_chosen: bool,
     /// The column whose cells name rows in messages.
     pub label: Option<usize>,
     /// Whether a scan only sums the rows up, with a `map` that fails on a number that is not finite.

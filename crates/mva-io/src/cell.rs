@@ -42,6 +42,9 @@ impl Notation {
         if missing.is_number(cell) {
             return Ok(f64::NAN);
         }
+        if self.is_logical {
+            return truth(cell).map(f64::from).ok_or(Fault::Expected("TRUE or FALSE"));
+        }
         let digits = match (self.percent, cell.strip_suffix('%')) {
             (false, _) => cell,
             (true, Some(digits)) => digits.trim_end(),
@@ -62,6 +65,23 @@ impl Notation {
             None => Err(Fault::Expected("written like the other numbers")),
         }
     }
+}
+
+/// Whether a cell is a whole number with leading zeros, as codes are.
+pub(crate) fn is_zero_padded(cell: &str) -> bool {
+    cell.len() > 1 && cell.starts_with('0') && are_digits(cell.as_bytes())
+}
+
+pub(crate) fn truth(cell: &str) -> Option<bool> {
+    [true, false]
+        .into_iter()
+        .find(|&own| cell.eq_ignore_ascii_case(if own { "true" } else { "false" }))
+}
+
+/// Whether a cell is a number with a qualifier, such as `<0.5`, `(3)` or `12-`.
+pub(crate) fn is_bound(cell: &str) -> bool {
+    let bare = cell.trim_start_matches(['(', '<', '>', '≤', '≥', '=']).trim_end_matches([')', '-']);
+    bare.len() < cell.len() && any_number(bare.trim()).is_some()
 }
 
 /// The value under either decimal mark, for telling numbers from words.
@@ -90,6 +110,17 @@ pub(crate) fn number(cell: &str, decimal: Decimal) -> Option<f64> {
         text.strip_prefix(CURRENCIES).or(text.strip_suffix(CURRENCIES)).map_or(text, str::trim)
     }
     let signed = without_currency(cell);
+    // Accountants write a loss in brackets, and a dash for nothing.
+    if cell.contains(CURRENCIES) {
+        if signed == "-" {
+            return Some(0.0);
+        }
+        if let Some(loss) =
+            signed.strip_circumfix('(', ')').filter(|loss| !loss.contains(['(', '-']))
+        {
+            return number(loss.trim(), decimal).map(|size| -size);
+        }
+    }
     let (sign, unsigned) = match signed.strip_prefix(['-', '−', '–']) {
         Some(rest) => (-1.0, without_currency(rest)),
         None => (1.0, signed.strip_prefix('+').unwrap_or(signed)),
@@ -200,10 +231,8 @@ impl Tally {
         let comma = if is_fraction { None } else { number(digits, Decimal::Comma) };
         if point.or(comma).is_none() {
             // Such a cell is refused by name, and must not make its column pass for text.
-            let bound = cell.trim_start_matches(['(', '<', '>']).trim_end_matches([')', '-']);
-            let is_near = bound.len() < cell.len() && any_number(bound.trim()).is_some();
             // Alone, they are categories, such as age bands.
-            self.words += usize::from(!is_near || self.numbers == 0 && self.words == 0);
+            self.words += usize::from(!is_bound(cell) || self.numbers == 0 && self.words == 0);
             return;
         }
         self.numbers += 1;

@@ -43,9 +43,7 @@ pub struct Column {
     pub(crate) notation: Notation,
     pub(crate) missing: Missing,
     /// Whether it is known to have two different values.
-    #[allow(dead_code)]
     pub(crate) varies: bool,
-    pub(crate) has_odd_commas: bool,
     /// The first of its cells, as `D2`, that is a formula which was never calculated.
     pub(crate) uncalculated: Option<String>,
 }
@@ -63,12 +61,11 @@ impl Column {
             notation,
             missing,
             varies: false,
-            has_odd_commas: false,
+
             uncalculated: None,
         }
     }
 
-    #[allow(dead_code)]
     pub(crate) fn set_role(&mut self, role: Role, reason: &'static str) {
         (self.role, self.reason) = (role, reason);
     }
@@ -102,12 +99,6 @@ impl Column {
     #[inline]
     pub fn is_missing(&self, cell: &str) -> bool {
         self.missing.is_category(cell)
-    }
-
-    /// Whether its commas are read as decimal marks although the file has decimal points. They may
-    /// then be separating the items of a list.
-    pub fn has_odd_commas(&self) -> bool {
-        self.has_odd_commas
     }
 }
 

@@ -51,6 +51,41 @@ pub enum Error {
         /// Its first cells.
         cells: String,
     },
+    /// The line below the names could be their units, or data with words in place of numbers.
+    #[error("line {line} ({cells}) could be either units below the header or a row of data")]
+    AmbiguousUnits {
+        /// The line.
+        line: u64,
+        /// Its first cells.
+        cells: String,
+    },
+    /// Every line is two whole numbers with a comma between them.
+    #[error("lines such as {0} could be either one column with decimal commas or two columns")]
+    AmbiguousComma(String),
+    /// A first or last row adds up, but with numbers so few or so small that it may be chance.
+    #[error(
+        "line {line} could be either a total or mean of the other rows, or a row of data that fits by chance"
+    )]
+    AmbiguousTotal {
+        /// The line.
+        line: u64,
+    },
+    /// The file holds more than one table.
+    #[error("line {line} is no row of the table above it, and seems to start a second table")]
+    SecondTable {
+        /// The line.
+        line: u64,
+    },
+    /// A [`Selection`](crate::Selection) has an index past the last column, or a number twice.
+    #[error(
+        "column {index} cannot be selected: the table has {count} columns, counted from 0, and each is read as numbers at most once"
+    )]
+    Selection {
+        /// The index.
+        index: usize,
+        /// The number of columns.
+        count: usize,
+    },
     /// A mark in a number could be the decimal mark or group thousands.
     #[error(
         "\"{cell}\" in column \"{column}\", {row}, could have either decimals or grouped thousands"
@@ -108,13 +143,11 @@ pub enum Error {
         /// The last line that it takes in.
         last: u64,
     },
-    /// A row within the table is the sum of those just above or below it.
-    #[error("line {line} (\"{label}\") is a subtotal of the rows beside it")]
+    /// A row within the table is the sum or the mean of those just above or below it.
+    #[error("line {line} is a subtotal or a mean of the rows beside it")]
     Subtotal {
         /// The line.
         line: u64,
-        /// The cell that labels it.
-        label: String,
     },
     /// The file is past one of the [`limits`](crate::limits).
     #[error("{what} is past the limit of {limit} {unit}")]
@@ -198,6 +231,11 @@ pub enum Error {
     /// Several columns have the name.
     #[error("more than one column is called \"{0}\"; rename one")]
     Duplicate(String),
+    /// A triangle of distances without its diagonal would look the same as these similarities.
+    #[error(
+        "each row ends with its largest number, like the diagonal of similarities; turn them into distances or, if they are distances without a diagonal, add its zeros"
+    )]
+    Similarities,
     /// The cells do not make a square matrix.
     #[error("this is not a full or triangular matrix: {0}")]
     NotSquare(String),

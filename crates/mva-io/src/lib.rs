@@ -28,6 +28,7 @@ mod packages;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod pipeline;
+mod roles;
 mod shared_file;
 mod source;
 #[cfg(feature = "text")]

@@ -49,6 +49,23 @@ impl Source {
             && (n + 1 == p || (n == p && (0..n).all(|i| Some(cells[(i, i)]) != diagonal)))
             && (header.is_none() || labels.is_none() || n + 1 == p || header != labels)
             && (diagonal != Some(1.0) || (0..n).all(|i| cells[(i, i)].abs() <= 1.0));
+        // No object is farther from itself than from all others.
+        let is_peak = |i: usize| {
+            (0..i)
+                .map(|j| (i, j))
+                .chain((i + 1..n).map(|k| (k, i)))
+                .all(|cell| cells[cell] < cells[(i, i)])
+        };
+        let is_named = header.is_some() && labels.is_some();
+        if lacks_first_row
+            && diagonal == Some(0.0)
+            && !is_named
+            && n == p
+            && n > 2
+            && (0..n).all(is_peak)
+        {
+            return Err(Error::Similarities);
+        }
         let size = n + usize::from(lacks_first_row);
         if p != size && !(p + 1 == size && (lacks_first_row || is_lower(0))) {
             return Err(shape());

@@ -41,6 +41,17 @@ impl Missing {
         missing
     }
 
+    /// These and the spellings of single columns, for use before the columns are known.
+    pub(crate) fn with_scoped(&self, options: &Options) -> Self {
+        let mut all = self.clone();
+        options
+            .missing
+            .iter()
+            .filter_map(|entry| scoped(entry))
+            .for_each(|(_, word)| all.add(word));
+        all
+    }
+
     pub(crate) fn add(&mut self, word: &str) {
         let (own, word) = (Arc::make_mut(&mut self.0), word.trim());
         own.codes.extend(number(word, Decimal::Point).or_else(|| number(word, Decimal::Comma)));

@@ -31,6 +31,8 @@ pub struct Options {
     pub not_missing: Vec<String>,
     /// Whether rows of totals and means are data, and so are neither skipped nor refused.
     pub keep_totals: bool,
+    /// Whether a row that may be a total only by chance is read, for the caller to judge.
+    pub keep_doubtful_totals: bool,
     /// Whether the file is a square matrix, which may be typed as a triangle.
     pub square: bool,
 }

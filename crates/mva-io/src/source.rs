@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use mva_core::Progress;
 
 use crate::missing::{self, Missing};
-use crate::{Batch, Column, Error, Kind, Options, Selection, column_range};
+use crate::{Batch, Column, Error, Kind, Options, Role, Selection, column_range, roles};
 
 /// What every format says of its table.
 #[derive(Debug, Default)]
@@ -53,6 +53,16 @@ impl Schema {
     /// The indices of the numeric columns.
     pub(crate) fn numeric(&self) -> impl Iterator<Item = usize> {
         (0..self.columns.len()).filter(|&j| self.columns[j].kind == Kind::Numeric)
+    }
+
+    pub(crate) fn set_roles(&mut self, roles: Vec<(usize, Role, &'static str)>) {
+        roles.into_iter().for_each(|(j, role, reason)| self.columns[j].set_role(role, reason));
+    }
+
+    /// Those of them that have no other role.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = usize> {
+        self.numeric()
+            .filter(|&j| Some(j) != self.label && self.columns[j].role() == Role::Variable)
     }
 }
 
@@ -144,7 +154,9 @@ impl Source {
         check_options(options, format)?;
         let mut schema = Schema { missing: Missing::new(options), ..Schema::default() };
         let reader = open(&mut schema)?;
-        Ok(Self { schema, reader, index: OnceLock::new() })
+        let mut source = Self { schema, reader, index: OnceLock::new() };
+        source.assign_roles(options);
+        Ok(source)
     }
 
     /// The columns, without those that have neither a name nor a cell.
@@ -153,9 +165,10 @@ impl Source {
         &self.schema.columns
     }
 
-    /// The numeric columns, apart from [`label_column`](Self::label_column).
+    /// The numeric columns, apart from [`label_column`](Self::label_column) and any others whose
+    /// [role](Column::role) is not that of a variable.
     pub fn numeric_columns(&self) -> Vec<usize> {
-        self.schema.numeric().filter(|&j| Some(j) != self.schema.label).collect()
+        self.schema.variables().collect()
     }
 
     /// The row labels that R and pandas write: a first column with an empty or absent name.
@@ -199,7 +212,7 @@ impl Source {
         &self.schema.other_sheets
     }
 
-    /// Doubts about the rows that are read, such as one labelled Total that is no total.
+    /// Doubts about the rows that are read.
     pub fn warnings(&self) -> &[String] {
         &self.schema.warnings
     }
@@ -219,7 +232,8 @@ impl Source {
         crate::batch::describe_row(label, self.row_unit(), line)
     }
 
-    /// Whether a cell of text stands for a missing category.
+    /// Whether a cell of text stands for a missing category in every column. [`Column::is_missing`]
+    /// also knows the spellings of one column.
     #[inline]
     pub fn is_missing(&self, cell: &str) -> bool {
         self.schema.missing.is_category(cell)
@@ -276,6 +290,7 @@ impl Source {
         fold: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let schema = &self.schema;
+        self.check(selection)?;
         self.refuse_uncalculated(selection)?;
         match self.reader {
             #[cfg(feature = "text")]
@@ -301,6 +316,7 @@ impl Source {
 
     /// Reads all rows as one batch.
     pub fn load(&self, selection: &Selection, progress: &Progress) -> Result<Batch, Error> {
+        self.check(selection)?;
         #[cfg(feature = "npy")]
         #[allow(irrefutable_let_patterns, reason = "npy may be the only format")]
         if let Reader::Npy(npy) = &self.reader {
@@ -314,6 +330,68 @@ impl Source {
     }
 }
 
+/// What holds for every format.
+impl Source {
+    fn check(&self, selection: &Selection) -> Result<(), Error> {
+        let Selection { numbers, texts, presumed_text, label, .. } = selection;
+        let count = self.columns().len();
+        let mut is_read = vec![false; count];
+        let outside =
+            numbers.iter().chain(texts).chain(presumed_text).chain(label).find(|&&j| j >= count);
+        let wrong =
+            outside.or_else(|| numbers.iter().find(|&&j| std::mem::replace(&mut is_read[j], true)));
+        wrong.map_or(Ok(()), |&index| Err(Error::Selection { index, count }))
+    }
+
+    /// Shows `goes_on` the first batches of some columns, until it says no or a fault ends the scan.
+    /// Gives whether it saw them all.
+    fn peek(&self, numbers: Vec<usize>, mut goes_on: impl FnMut(Batch) -> bool) -> bool {
+        let selection = Selection { numbers, is_chosen: true, ..Selection::default() };
+        let fold = |batch| goes_on(batch).ok_or(Error::Empty);
+        self.scan(&selection, &Progress::default(), Ok, fold).is_ok()
+    }
+
+    /// Text has its roles already, from the rows that showed its layout.
+    fn assign_roles(&mut self, options: &Options) {
+        if !self.schema.has_lines && self.schema.named && !options.square {
+            let first = |j: usize| {
+                let mut values = Vec::new();
+                self.peek(vec![j], |batch| {
+                    values.extend(batch.numbers().col(0).iter().take(roles::ROWS - values.len()));
+                    values.len() < roles::ROWS
+                });
+                values
+            };
+            let found = roles::find(&self.schema, first);
+            self.schema.set_roles(found);
+        }
+    }
+
+    /// Those of the numeric `columns` that have one value throughout, apart from missing ones.
+    /// The file is read only for as long as one of them may be so.
+    pub fn constant_columns(&self, columns: &[usize]) -> Vec<usize> {
+        let is_open = |&j: &usize| {
+            self.columns().get(j).is_some_and(|own| !own.varies && own.uncalculated.is_none())
+        };
+        let columns: Vec<usize> = columns.iter().copied().filter(is_open).collect();
+        // The place of each column that is constant so far, and its value.
+        let mut constant: Vec<(usize, f64)> = (0..columns.len()).map(|at| (at, f64::NAN)).collect();
+        let is_whole = !columns.is_empty()
+            && self.peek(columns.clone(), |batch| {
+                constant.retain_mut(|(place, own)| {
+                    batch.numbers().col(*place).iter().filter(|value| !value.is_nan()).all(
+                        |&value| {
+                            *own = if own.is_nan() { value } else { *own };
+                            value == *own
+                        },
+                    )
+                });
+                !constant.is_empty()
+            });
+        constant.into_iter().filter(|_| is_whole).map(|(place, _)| columns[place]).collect()
+    }
+}
+
 fn check_options(options: &Options, format: &'static str) -> Result<(), Error> {
     let (text, sheet) = (format == "text", format == "workbook");
     let misplaced = [
@@ -324,6 +402,8 @@ fn check_options(options: &Options, format: &'static str) -> Result<(), Error> {
         ("delimiter", options.delimiter.is_some() && !text),
         ("decimal", options.decimal.is_some() && !text && !sheet),
         ("header", options.header.is_some() && !text && !sheet),
+        ("header_rows", options.header_rows.is_some() && !text && !sheet),
+        ("last_line", options.last_line.is_some() && !text && !sheet),
         ("skip", options.skip.is_some() && !text && !sheet),
         ("sheet", options.sheet.is_some() && !sheet),
         ("range", options.range.is_some() && !sheet),

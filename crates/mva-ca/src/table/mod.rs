@@ -225,18 +225,24 @@ impl<'a> Draft<'a> {
 
     fn remove_totals(&mut self) -> Result<(), Error> {
         let (counts, sums) = (self.counts.get(), &self.totals);
-        let mut check = |side, kept: &Kept, counts, sums| {
-            let (position, chance) = totals::find(counts, sums)?;
-            let (name, is_total) = (kept.name(position), chance < mva_core::totals::CERTAIN);
-            self.warnings.push(if is_total {
-                Warning::Total { side, name }
-            } else {
-                Warning::NotTotal { side, name }
-            });
-            is_total.then_some(position)
-        };
-        let row = check(Side::Row, &self.rows, counts, &sums.rows);
-        let column = check(Side::Column, &self.columns, counts.transpose(), &sums.columns);
+        let row = totals::find(counts, &sums.rows);
+        let column = totals::find(counts.transpose(), &sums.columns);
+        // Margins on both sides bear each other out.
+        let chance: f64 = row.iter().chain(&column).map(|(_, chance)| chance).product();
+        let is_total = chance < mva_core::totals::CERTAIN;
+        let [row, column] = [row, column].map(|found| found.map(|(position, _)| position));
+        for (side, kept, found) in
+            [(Side::Row, &self.rows, row), (Side::Column, &self.columns, column)]
+        {
+            self.warnings.extend(found.map(|position| kept.name(position)).map(|name| {
+                if is_total {
+                    Warning::Total { side, name }
+                } else {
+                    Warning::NotTotal { side, name }
+                }
+            }));
+        }
+        let [row, column] = [row, column].map(|found| found.filter(|_| is_total));
         self.remove(row.as_slice(), column.as_slice())
     }
 

@@ -14,6 +14,6 @@ pub(super) fn find(counts: MatRef<'_, f64>, row_sums: &[f64]) -> Option<(usize, 
     let row: Vec<f64> = counts.row(total).iter().copied().collect();
     let chance = totals::chance_at_edge(&row, &others);
     // The last row is where a total is expected.
-    let chance = if total + 1 == row_sums.len() { chance / 10.0 } else { chance };
-    (chance < totals::DOUBTFUL / 10.0).then_some((total, chance))
+    let weight = if total + 1 == row_sums.len() { 0.1 } else { 1.0 };
+    (chance < totals::DOUBTFUL).then_some((total, chance * weight))
 }

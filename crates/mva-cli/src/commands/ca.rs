@@ -179,6 +179,15 @@ pub(super) fn read_table<'a>(
 /// What was left out of the table that [`read_table`] gave, and what may have been misread.
 pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Result<Vec<String>> {
     let rows = input.rows()?;
+    let doubt = table.warnings().iter().find(|w| matches!(w, Warning::NotTotal { .. }));
+    if let Some(Warning::NotTotal { side, name }) = doubt
+        && !input.options().keep_totals
+    {
+        anyhow::bail!(
+            "{side} \"{name}\" could be either the total of the other {side}s, or a category that \
+             fits by chance; leave it out with --last-line or --exclude, or keep it with --keep-totals"
+        );
+    }
     let is_left_out = |w: &&Warning| matches!(w, Warning::Empty { .. } | Warning::Total { .. });
     let mut warnings: Vec<_> =
         table.warnings().iter().filter(is_left_out).map(Warning::to_string).collect();
@@ -212,12 +221,11 @@ fn starts_with_scale(rows: &Rows) -> bool {
     let [rises, falls] = [1.0, -1.0].map(|sign| steps.iter().all(|step| sign * step > 0.0));
     let are_years = first.iter().all(|x| x.fract() == 0.0 && (1800.0..2200.0).contains(x));
     let is_even = steps.iter().all(|&step| step == steps[0]);
-    if is_even && first[0] <= 1.0 && steps[0] == 1.0 {
-        // A longer run of row numbers has a warning of its own.
-        return steps.len() == 2;
-    }
+    let are_counted = is_even && first[0] <= 1.0 && steps[0] == 1.0;
     let are_round = first.iter().all(|x| x % 5.0 == 0.0 || *x < 5.0);
-    ((rises || falls) && are_years) || (rises && steps.len() >= 3 && (is_even || are_round))
+    are_counted
+        || ((rises || falls) && are_years)
+        || (rises && steps.len() >= 3 && (is_even || are_round))
 }
 
 fn with_zeros(values: MatRef<'_, f64>) -> Mat<f64> {

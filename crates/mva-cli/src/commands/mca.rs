@@ -85,9 +85,10 @@ pub(super) fn with_rows<'a>(
 
 /// The categorical columns, in which every spelling of a missing value becomes one.
 fn answers(input: &Input, rows: &Rows) -> Answers {
-    let is_missing = |name: &str| input.source().is_some_and(|source| source.is_missing(name));
     let mut answers = Answers::new();
     for (variable, classes) in input.categories().iter().zip(rows.categories()) {
+        let column = input.source().and_then(|own| own.columns().get(own.find(&variable).ok()?));
+        let is_missing = |name: &str| column.is_some_and(|column| column.is_missing(name));
         let names: Vec<_> =
             classes.names().iter().map(|name| Some(name).filter(|n| !is_missing(n))).collect();
         answers = match names.contains(&None) {

@@ -6,7 +6,7 @@ use mva_core::summary::{Format, Table};
 use mva_linalg::ColumnMoments;
 
 use crate::options::Common;
-use crate::options::takes::{GROUP, MOMENTS, SAVE};
+use crate::options::takes::{CONSTANTS, GROUP, MOMENTS, SAVE};
 use crate::output::Output;
 
 /// Counts, means and cross-products, read in constant memory and saved for `--input moments`
@@ -18,7 +18,7 @@ use crate::output::Output;
     mva pca 1.json 2.json --input moments")]
 pub(crate) struct Args {
     #[command(flatten)]
-    common: Common<{ GROUP | MOMENTS | SAVE }>,
+    common: Common<{ CONSTANTS | GROUP | MOMENTS | SAVE }>,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {

@@ -6,7 +6,7 @@ use mva::profile::{Error, Profile, ProfileBuilder, Wide};
 use super::test::loadable;
 use crate::failure::usage;
 use crate::input::{Input, Pick};
-use crate::options::takes::{GROUP, MOMENTS};
+use crate::options::takes::{CONSTANTS, GROUP, MOMENTS};
 use crate::options::{Common, InputKind, Missing};
 use crate::output::Output;
 use crate::values::level;
@@ -38,7 +38,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LEVEL", default_value_t = 0.05, value_parser = level)]
     alpha: f64,
     #[command(flatten)]
-    common: Common<{ GROUP | MOMENTS }>,
+    common: Common<{ CONSTANTS | GROUP | MOMENTS }>,
 }
 
 /// What `--times` gives.

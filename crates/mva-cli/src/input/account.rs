@@ -3,11 +3,8 @@
 use std::collections::BTreeMap;
 
 use mva_core::Names;
-use mva_core::faer::{ColRef, MatRef};
-use mva_io::{Batch, Column, Source};
-
-/// The rows that are looked at to see whether a column numbers them.
-const COUNTED_ROWS: usize = 1000;
+use mva_core::faer::MatRef;
+use mva_io::{Batch, Source};
 
 #[derive(Default)]
 pub(super) struct Account {
@@ -21,27 +18,18 @@ pub(super) struct Account {
     pub(super) gaps: BTreeMap<usize, usize>,
     /// A word, such as NA, for which a row was dropped as having no category.
     pub(super) spelling: Option<String>,
-    /// The variables that look like row numbers or identifiers.
-    pub(super) counters: Vec<String>,
 }
 
 impl Account {
     /// The number of dropped rows that are named.
     pub(super) const NAMED: usize = 5;
 
-    pub(super) fn new(batch: &Batch, variables: &Names, dropped: usize) -> Self {
-        let values = batch.numbers().subrows(0, batch.n().min(COUNTED_ROWS));
-        let is_counter = |&j: &usize| is_identifier(&variables.get(j), values.col(j));
-        let counters =
-            (0..values.ncols()).filter(is_counter).map(|j| variables.get(j).into_owned());
-        Self { rows: batch.n(), dropped, counters: counters.collect(), ..Self::default() }
+    pub(super) fn new(batch: &Batch, dropped: usize) -> Self {
+        Self { rows: batch.n(), dropped, ..Self::default() }
     }
 
     /// Adds the batch that follows.
     pub(super) fn add(&mut self, next: Self) {
-        if self.rows == 0 {
-            self.counters = next.counters;
-        }
         self.rows += next.rows;
         self.dropped += next.dropped;
         self.partly_observed += next.partly_observed;
@@ -89,37 +77,6 @@ impl Account {
             format!("{dropped} of {all} rows dropped for missing values ({columns}): {rows}{hint}")
         })
     }
-
-    pub(super) fn row_numbers(&self) -> impl Iterator<Item = String> {
-        self.counters.iter().take(Self::NAMED).map(|name| {
-            format!("\"{name}\" looks like a row number or an identifier, but is used as a variable; --label or --exclude leaves it out")
-        })
-    }
-}
-
-/// Whether a column tells the rows apart, and measures nothing. The less its name says so, the more
-/// its values must: "no" and "case" also head counts, and an index may be a measurement.
-fn is_identifier(name: &str, values: ColRef<'_, f64>) -> bool {
-    let n = values.nrows();
-    if n < 4 || values.iter().any(|value| value.fract() != 0.0) {
-        return false;
-    }
-    let steps = || (1..n).map(|i| values[i] - values[i - 1]);
-    let counts_up = [0.0, 1.0].contains(&values[0]) && steps().all(|step| step == 1.0);
-    let rises = steps().all(|step| step >= 1.0);
-    let starts_again = (1..n).all(|i| values[i] == values[i - 1] + 1.0 || values[i] == values[0])
-        && 2 * steps().filter(|&step| step == 1.0).count() > n;
-
-    let ends_in_id = name.strip_suffix("ID").or(name.strip_suffix("Id"));
-    let is_camel_case = ends_in_id.is_some_and(|stem| stem.ends_with(char::is_lowercase));
-    let name = name.to_lowercase();
-    match name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()) {
-        Some("id" | "序号" | "编号") => true,
-        Some("no" | "nr" | "index" | "row" | "obs" | "case" | "subject") | None => {
-            rises || starts_again
-        }
-        _ => is_camel_case || counts_up,
-    }
 }
 
 /// A warning if the data are square and symmetric, which observations hardly ever are.
@@ -130,13 +87,6 @@ pub(super) fn matrix_as_data(values: MatRef<'_, f64>) -> Option<String> {
         "the table is symmetric, like a matrix of correlations, covariances or distances, but \
          its rows are taken as observations; --input says that it is a matrix"
             .into()
-    })
-}
-
-/// A warning if a variable may hold lists, such as the answers 1,3 to one question.
-pub(super) fn odd_commas(column: &Column) -> Option<String> {
-    column.has_odd_commas().then(|| {
-        format!("the commas in \"{}\" are read as decimal marks, though the file also has decimal points; if it holds lists, --exclude it", column.name())
     })
 }
 

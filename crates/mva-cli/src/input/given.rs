@@ -144,6 +144,7 @@ impl SideTable {
             let mut reading = reading.clone();
             match error {
                 mva_io::Error::Encoding { .. } => reading.encoding = options.reading().encoding,
+                mva_io::Error::AmbiguousComma(_) => reading.delimiter = Some(b','),
                 mva_io::Error::AmbiguousHeader { .. } => reading.header = options.reading().header,
                 _ => return Err(error),
             }

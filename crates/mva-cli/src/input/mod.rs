@@ -464,9 +464,6 @@ impl Input {
         let Some((account, source)) = self.account.get().zip(self.source()) else {
             return Vec::new();
         };
-        // Whoever names the variables knows what they are.
-        let is_unasked = self.table().is_ok_and(|(_, plan)| plan.is_default);
-        let counters = account.row_numbers().filter(|_| is_unasked);
         let loaded = self
             .loaded()
             .into_iter()
@@ -476,12 +473,12 @@ impl Input {
         let measured = self.loaded().filter(|_| !self.options.holds_counts);
         let matrix = measured.and_then(|rows| account::matrix_as_data(rows.unlabelled().values()));
         let dropped = account.dropped_rows(source);
-        let variables =
-            source.columns().iter().zip(self.roles()).filter(|own| *own.1 == Role::Numbers);
-        let commas =
-            variables.filter_map(|(column, _)| account::odd_commas(column)).take(Account::NAMED);
-        let doubts = source.warnings().iter().cloned().chain(commas);
-        dropped.into_iter().chain(doubts).chain(counters).chain(alike).chain(matrix).collect()
+        dropped
+            .into_iter()
+            .chain(source.warnings().iter().cloned())
+            .chain(alike)
+            .chain(matrix)
+            .collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use mva_core::{Names, quoted_list};
-use mva_io::{Kind, Selection, Source};
+use mva_io::{Column, Kind, Selection, Source, column_range};
 
 use crate::failure::usage;
 use crate::options::Options;
@@ -43,8 +43,6 @@ pub(super) struct Plan {
     /// One for each column of the file.
     pub(super) roles: Vec<Role>,
     pub(super) has_group: bool,
-    /// Whether the variables are simply the numeric columns, which nobody named.
-    pub(super) is_default: bool,
     /// The columns that have no role, each with the reason.
     pub(super) left_out: Vec<(String, &'static str)>,
 }
@@ -87,13 +85,14 @@ impl Plan {
         }
         let is_label = |j: usize| Some(j) == label || Some(j) == source.label_column();
         let suits = |j: usize| match columns[j].kind() {
+            _ if !is_listed && is_set_aside(&columns[j], numbers.is_some()) => false,
             Kind::Numeric => true,
-            Kind::Text => numbers.is_some(),
+            Kind::Text => numbers.is_some() || (is_listed && columns[j].is_logical()),
             // A partition may have no rows, and must still have the same variables.
             Kind::Empty => is_listed,
         };
         let free = chosen.iter().copied().filter(|&j| !has_role[j] && (is_listed || !is_label(j)));
-        let (rest, unsuited): (Vec<_>, Vec<_>) = free.partition(|&j| suits(j));
+        let (mut rest, mut unsuited): (Vec<_>, Vec<_>) = free.partition(|&j| suits(j));
         if let Some(&j) = unsuited.first().filter(|_| is_listed) {
             bail!("column \"{}\" is not numeric", all[j]);
         }
@@ -101,8 +100,14 @@ impl Plan {
         if wants_rest && rest.is_empty() {
             return Err(nothing_to_use(source, &unsuited));
         }
-        let is_default = numbers.is_none() && !is_listed;
-        let presumed_text = if numbers.is_none() { unsuited } else { Vec::new() };
+        let seeks_constants = numbers.is_none() && !is_listed && !options.keeps_constants();
+        let constant = if seeks_constants { source.constant_columns(&rest) } else { Vec::new() };
+        // If nothing varies, the method says what is wrong.
+        if constant.len() < rest.len() {
+            rest.retain(|j| constant.binary_search(j).is_err());
+        }
+        unsuited.retain(|&j| numbers.is_none() && columns[j].kind() != Kind::Numeric);
+        let presumed_text = unsuited;
         let (numbers, categories) = match (numbers, categories) {
             (None, categories) => (rest, categories.unwrap_or_default()),
             (Some(numbers), categories) => (numbers, categories.unwrap_or(rest)),
@@ -117,6 +122,8 @@ impl Plan {
             }
         }
         let reason = |j: usize| match columns[j].kind() {
+            _ if !is_listed && !columns[j].reason().is_empty() => columns[j].reason(),
+            _ if constant.binary_search(&j).is_ok() => "constant",
             Kind::Text if presumed_text.binary_search(&j).is_ok() => "not numeric",
             Kind::Empty => "empty",
             _ => "not chosen",
@@ -138,11 +145,22 @@ impl Plan {
             roles,
             categories: categories.iter().map(|&j| all[j]).collect(),
             has_group: group.is_some(),
-            is_default,
             left_out,
-            selection: Selection { numbers, texts, presumed_text, label, ..Selection::default() },
+            selection: Selection {
+                numbers,
+                texts,
+                presumed_text,
+                label,
+                is_chosen: true,
+                ..Selection::default()
+            },
         })
     }
+}
+
+/// Whether a column is used only if it is named. Codes are as good as any other `categories`.
+fn is_set_aside(column: &Column, categories: bool) -> bool {
+    column.role() != mva_io::Role::Variable && !(categories && column.role() == mva_io::Role::Code)
 }
 
 fn nothing_to_use(source: &Source, unsuited: &[usize]) -> anyhow::Error {
@@ -153,6 +171,17 @@ fn nothing_to_use(source: &Source, unsuited: &[usize]) -> anyhow::Error {
         [name] if name.contains(['，', '；']) => anyhow::anyhow!(
             "\"{name}\" is one column: full-width commas and semicolons do not separate cells"
         ),
+        _ if let Some(column) = unsuited
+            .iter()
+            .map(|&j| &source.columns()[j])
+            .find(|own| own.kind() == Kind::Numeric) =>
+        {
+            anyhow::anyhow!(
+                "no columns are left to analyse: \"{}\" is taken as {}, unless --columns names it",
+                column.name(),
+                column.reason()
+            )
+        }
         _ => anyhow::anyhow!("no column is numeric among {}", quoted_list(&names)),
     }
 }
@@ -174,6 +203,11 @@ pub(super) fn choose<S: AsRef<str>>(names: &[S], options: &Options) -> Result<Ve
                 let join =
                     |count: usize| Some((count, places.get(rest[..count].join(",").trim())?));
                 let Some((count, columns)) = (1..=rest.len().min(8)).rev().find_map(join) else {
+                    if let Some(range) = column_range(names, first) {
+                        found.extend(range);
+                        rest = &rest[1..];
+                        continue;
+                    }
                     let known = names.iter().map(|name| name.as_ref().to_owned()).collect();
                     return Err(mva_io::Error::unknown("column", first.trim(), known).into());
                 };

@@ -68,8 +68,10 @@ impl Sieve<'_> {
                 || batch.numbers().row(**row).iter().all(|x| x.is_nan())
         };
         dropped.extend(batch.incomplete().iter().filter(is_useless));
-        for texts in self.factors(batch) {
-            dropped.extend((0..batch.n()).filter(|&row| self.source.is_missing(texts.get(row))));
+        let columns = &self.plan.selection.texts[self.first_needed()..];
+        for (texts, &j) in self.factors(batch).iter().zip(columns) {
+            let column = &self.source.columns()[j];
+            dropped.extend((0..batch.n()).filter(|&row| column.is_missing(texts.get(row))));
         }
         dropped.sort_unstable();
         dropped.dedup();
@@ -82,7 +84,8 @@ impl Sieve<'_> {
         let numbers = batch.numbers().row(row).iter().zip(&selection.numbers);
         let numbers = numbers.filter(|(value, _)| value.is_nan()).map(|(_, &column)| column);
         let texts = batch.texts().iter().zip(&selection.texts).skip(self.first_needed());
-        let texts = texts.filter(|(texts, _)| self.source.is_missing(texts.get(row)));
+        let texts =
+            texts.filter(|&(texts, &j)| self.source.columns()[j].is_missing(texts.get(row)));
         numbers.chain(texts.map(|(_, &column)| column)).collect()
     }
 
@@ -99,7 +102,7 @@ impl Sieve<'_> {
                 describe(row)
             );
         }
-        let mut account = Account::new(batch, &self.plan.variables, dropped.len());
+        let mut account = Account::new(batch, dropped.len());
         account.first_dropped =
             dropped.iter().take(Account::NAMED).map(|&row| describe(row)).collect();
         let group = self.plan.has_group.then(|| self.plan.selection.texts[self.first_factor()]);
@@ -128,9 +131,8 @@ impl Sieve<'_> {
         for (place, &column) in texts.iter().enumerate().skip(self.first_factor()) {
             let cells = batch.texts()[place].iter();
             let classes = if place < self.first_needed() {
-                Classes::new(
-                    cells.map(|own| if self.source.is_missing(own) { NO_CLASS } else { own }),
-                )
+                let column = &self.source.columns()[column];
+                Classes::new(cells.map(|own| if column.is_missing(own) { NO_CLASS } else { own }))
             } else {
                 Classes::new(cells)
             };

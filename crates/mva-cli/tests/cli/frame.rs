@@ -50,31 +50,67 @@ fn east_asian_typing_is_pointed_out() {
 }
 
 #[test]
-fn doubtful_columns_get_a_warning() {
-    let text = "k,a,g\n1,5,u\n2,3,U\n3,9,v\n4,1,v\n";
-    let warnings = |options: &str| mva(options).stdin(text).json()["warnings"].to_string();
-    assert!(warnings("moments -").contains("row number"));
-    assert_eq!(warnings("moments - --label k"), "[]");
-    assert!(warnings("moments - --label k --group g").contains("differ only"));
+fn classes_that_differ_only_in_case_get_a_warning() {
+    let text = "a,g\n5,u\n3,U\n9,v\n1,v\n";
+    let result = mva("moments - --group g").stdin(text).json();
+    assert!(result["warnings"].to_string().contains("differ only"));
 }
 
 #[test]
-fn identifiers_get_a_warning_in_any_order() {
-    let is_doubted = |name: &str, values: [f64; 6]| {
+fn identifiers_are_left_out_in_any_order_unless_they_are_named() {
+    let is_left_out = |name: &str, values: [f64; 6]| {
         let text = values.iter().fold(format!("{name},a\n"), |all, x| format!("{all}{x},0.5\n"));
-        mva("moments -").stdin(text).json()["warnings"].to_string().contains("identifier")
+        let named = mva("moments - --columns").arg(name).stdin(text.clone()).json();
+        assert_eq!(named["variables"], json!([name]));
+        mva("moments -").stdin(text).text().contains(&format!("Left out: {name} (an identifier)"))
     };
     let unordered = [1017.0, 1002.0, 61.0, 1002.0, 930.0, 4.0];
     for name in ["ID", "patient_id", "PatientID", "customerId", "编号"] {
-        assert!(is_doubted(name, unordered), "{name}");
+        assert!(is_left_out(name, unordered), "{name}");
     }
     for name in ["No", "case", "heat index", "LIPID", "acid"] {
-        assert!(!is_doubted(name, unordered), "{name}");
+        assert!(!is_left_out(name, unordered), "{name}");
     }
     let within_groups = [1.0, 2.0, 3.0, 1.0, 2.0, 3.0];
-    assert!(is_doubted("index", within_groups));
-    assert!(!is_doubted("dose", within_groups));
-    assert!(!is_doubted("ID", [1.5, 2.0, 3.0, 1.0, 2.0, 3.0]));
+    assert!(is_left_out("index", within_groups));
+    assert!(!is_left_out("dose", within_groups));
+    assert!(!is_left_out("ID", [1.5, 2.0, 3.0, 1.0, 2.0, 3.0]));
+}
+
+#[test]
+fn our_own_results_are_variables_only_if_they_are_named() {
+    let measured = json!(["Sepal.Length", "Sepal.Width", "Petal.Length", "Petal.Width"]);
+    for (call, result) in [
+        ("hclust iris.csv --clusters 3", "cluster"),
+        ("pca iris.csv --components 2", "PC1"),
+        ("factor iris.csv --factors 1", "F1"),
+        ("lda iris.csv --group Species", "LD1"),
+        ("test outliers iris.csv", "p_value"),
+    ] {
+        let out = mva(&format!("{call} --out -")).text();
+        assert_eq!(mva("moments -").stdin(out.clone()).json()["variables"], measured, "{call}");
+        assert!(mva("moments -").stdin(out.clone()).text().contains("(an earlier result of mva)"));
+        let named = mva(&format!("moments - --columns {result}")).stdin(out).json();
+        assert_eq!(named["variables"], json!([result]));
+    }
+}
+
+#[test]
+fn a_constant_column_is_left_out_unless_it_is_named_or_summed() {
+    for n in [20, 400_000] {
+        let rows = (0..n).map(|i| format!("{}.5,7,{}\n", i % 11, i * i % 7));
+        let text = format!("a,k,b\n{}", rows.collect::<String>());
+        assert!(mva("pca -").stdin(text.clone()).text().contains("Left out: k (constant)"));
+        mva("pca - --columns a:b").stdin(text.clone()).refuses(&["\"k\""]);
+        assert_eq!(mva("moments -").stdin(text).json()["variables"], json!(["a", "k", "b"]));
+    }
+}
+
+#[test]
+fn missing_codes_and_truth_values_of_single_columns() {
+    let text = "a,b,ok,g\n99,1,TRUE,u\n3,99,TRUE,u\n5,98,TRUE,u\n7,3,FALSE,u\n1,1,TRUE,99\n";
+    let result = mva("moments - --na b=98,99 --na g=99 --group g --columns a,b,ok").stdin(text);
+    assert_eq!(result.json()["means"], json!([53.0, 2.0, 0.5]));
 }
 
 #[test]
@@ -160,14 +196,14 @@ fn out_copies_the_columns_that_are_not_variables_as_typed() {
     assert_eq!(own_cells(amounts), ["-1.0%,\"-1,845.96\",1", "+5%,2.5,2"]);
     let coded = mva("pca - --label code --out -").stdin("code;x\n1.100;1,5\n1.200;2,5\n").text();
     assert!(coded.contains("\n1.100,1.5,"), "{coded}");
-    let warnings = mva("moments - --exclude phone").stdin(points).json()["warnings"].to_string();
-    assert!(warnings.contains("the commas in \\\"picked\\\""), "{warnings}");
+    let report = mva("moments - --exclude phone").stdin(points).text();
+    assert!(report.contains("Left out: picked (lists such as 1,3)"), "{report}");
 }
 
 #[test]
 fn what_the_reader_skipped_is_told_in_every_form_of_output() {
     let (text, note) = (
-        "g,a,b\nu,1,5\nv,3,4\nw,4,9\nTotal,8,18\n",
+        "g,a,b\nu,11,52\nv,37,41\nw,45,96\nTotal,93,189\n",
         "Line 5 on sums up the rows above, and is skipped",
     );
     assert!(mva("pca -").stdin(text).text().contains(note));
@@ -177,7 +213,7 @@ fn what_the_reader_skipped_is_told_in_every_form_of_output() {
 
 #[test]
 fn rows_that_sum_up_others_are_kept_where_they_are_wanted() {
-    let text = "g,a,b\nu,10,50\nv,30,40\nN Total,40,90\nw,45,9\n";
+    let text = "g,a,b\nu,117,503\nv,342,411\nN Total,459,914\nw,45,9\n";
     mva("pca -").stdin(text).refuses(&["line 4", "--keep-totals"]);
     assert_eq!(mva("pca - --keep-totals").stdin(text).json()["n"], json!(4));
     let placed = mva("ca - --supplementary-rows").arg("N Total").stdin(text).json();

@@ -19,13 +19,16 @@ use crate::{Error, limits};
 
 /// What is read at a time to look at the ends of a file.
 const PEEK_BYTES: usize = 1 << 15;
+/// The head of a file is at least this many bytes and lines, unless those are very long.
+const HEAD: (usize, usize) = (64 << 10, 8);
+const LONG_HEAD: usize = 8 << 20;
 
 #[derive(Debug)]
 pub(super) struct TextFile {
     file: SharedFile,
     encoding: Option<&'static Encoding>,
     /// Whether a carriage return alone ends a line, as Excel for Mac has it.
-    pub(super) returns_only: bool,
+    returns_only: bool,
 }
 
 impl TextFile {
@@ -43,13 +46,43 @@ impl TextFile {
         self.file.size
     }
 
-    /// The last whole lines.
-    pub(super) fn tail(&self) -> io::Result<String> {
+    /// The first lines from `first_line` on and, unless they are all, the bytes that they take.
+    pub(super) fn head(&mut self, first_line: u64) -> Result<(String, Option<u64>), Error> {
+        let mut start = Vec::new();
+        self.blocks(None, HEAD.0).read(&mut start, HEAD.0.min(2 * self.size() as usize))?;
+        let count = |byte| memchr::memchr_iter(byte, &start).count();
+        // UTF-16 without a byte-order mark is valid UTF-8, full of zeros.
+        if let Some(zero) = memchr::memchr(0, &start).filter(|_| 8 * count(0) > start.len()) {
+            return Err(Error::Encoding {
+                line: start[..zero].split(|&b| b == b'\n').count() as u64,
+            });
+        }
+        self.returns_only = count(b'\r') > 2 * count(b'\n') + 1;
+
+        let mut blocks = self.blocks(None, HEAD.0);
+        blocks.start_at(first_line)?;
+        let (mut text, mut lines) = (String::new(), 0);
+        for block in blocks {
+            let chunk = block.cut()?;
+            let more = chunk.text()?;
+            text += more;
+            let filled = more.lines().filter(|line| line.contains(char::is_alphanumeric));
+            lines += filled.take(HEAD.1).count();
+            let is_enough =
+                lines >= HEAD.1 && !has_open_quote(&text) || text.len() > LONG_HEAD && lines > 2;
+            if !chunk.is_last && (is_enough || text.len() > 2 * limits::ROW_BYTES) {
+                return Ok((text, Some(chunk.consumed)));
+            }
+        }
+        Ok((text, None))
+    }
+
+    /// The last whole lines, of which there are a few if each has about `row_bytes`.
+    pub(super) fn tail(&self, row_bytes: usize) -> io::Result<String> {
+        let length = row_bytes.saturating_mul(4).clamp(PEEK_BYTES, LONG_HEAD) as u64;
         let (mut mark, mut bytes) = (Vec::new(), Vec::new());
         self.file.reader(0).take(3).read_to_end(&mut mark)?;
-        self.file
-            .reader(self.size().saturating_sub(PEEK_BYTES as u64) & !1)
-            .read_to_end(&mut bytes)?;
+        self.file.reader(self.size().saturating_sub(length) & !1).read_to_end(&mut bytes)?;
         let encoding = Encoding::for_bom(&mark).map(|(marked, _)| marked).or(self.encoding);
         let text = encoding.unwrap_or(encoding_rs::UTF_8).decode_without_bom_handling(&bytes).0;
         let text = if self.returns_only { text.replace('\r', "\n").into() } else { text };
@@ -86,6 +119,11 @@ impl TextFile {
             rest: Some(Rest { bytes: Vec::new(), line: 1 }.sent()),
         }
     }
+}
+
+/// Whether the first rows may be cut short within a long quoted cell.
+fn has_open_quote(text: &str) -> bool {
+    text.len() < limits::CELL_BYTES && memchr::memchr_iter(b'"', text.as_bytes()).count() % 2 == 1
 }
 
 /// Whole rows, each ending with a line feed.

@@ -177,8 +177,18 @@ impl<'a> Cursor<'a> {
 
     /// The cells of the next row, of which there are likely to be `width`.
     pub(super) fn row(&mut self, width: usize) -> Result<Vec<Cow<'a, str>>, Error> {
+        self.row_with(width, drop)
+    }
+
+    /// The same, telling `quoted` of each cell whether it is.
+    pub(super) fn row_with(
+        &mut self,
+        width: usize,
+        mut quoted: impl FnMut(bool),
+    ) -> Result<Vec<Cow<'a, str>>, Error> {
         let mut cells = Vec::with_capacity(width);
         loop {
+            quoted(self.rest().iter().find(|&&b| !is_padding(b, self.delimiter)) == Some(&b'"'));
             let (cell, is_last) = self.cell()?;
             cells.push(cell);
             Error::check_columns(cells.len())?;

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use mva_core::summary::without_formula_guard;
 
+use super::Shape;
 use super::chunks::Chunk;
 use super::cursor::Cursor;
-use super::{Shape, Text};
 use crate::batch::{Lines, Numbers, describe_row};
-use crate::cell::{Fault, Notation, Tally};
+use crate::cell::{Fault, Tally, any_number};
 use crate::error::excerpt;
 use crate::source::Schema;
 use crate::{Batch, Column, Decimal, Error, Selection, Texts};
@@ -23,40 +23,52 @@ struct Role {
     /// The plain fields from here on that have the same mark, and adjacent places.
     run: u32,
     is_text: bool,
+    /// Whether the layout has a column here. Other fields must be empty.
+    is_column: bool,
     /// Its place among the tallies.
     tally: Option<u32>,
 }
 
 pub(super) struct Parser<'a> {
-    shape: Shape,
+    shape: &'a Shape,
     schema: &'a Schema,
     pub(super) selection: &'a Selection,
     roles: Vec<Role>,
-    notations: Vec<Notation>,
+    numbers: Vec<&'a Column>,
+    /// Whether any of them has numbers that stand for a missing value.
+    has_codes: bool,
+    /// Whether a cell that is no number is NaN, and a row may stop early.
+    is_lenient: bool,
     text_fields: Vec<usize>,
-    tallies: usize,
+    tallied: Vec<&'a Column>,
 }
 
 impl<'a> Parser<'a> {
-    /// Also counts what the fields `tallied` hold.
+    /// Also counts what the columns `tallied` hold.
     pub(super) fn new(
-        text: &Text,
+        shape: &'a Shape,
         schema: &'a Schema,
         selection: &'a Selection,
         tallied: &[usize],
     ) -> Self {
-        let shape = text.shape;
         let mut roles = vec![Role::default(); shape.width];
+        schema.columns.iter().for_each(|column| roles[column.field].is_column = true);
         let text_fields: Vec<_> =
             selection.texts.iter().map(|&j| schema.columns[j].field).collect();
         text_fields.iter().for_each(|&field| roles[field].is_text = true);
-        tallied.iter().zip(0..).for_each(|(&field, place)| roles[field].tally = Some(place));
+        let tallied: Vec<_> = tallied.iter().map(|&j| &schema.columns[j]).collect();
+        tallied.iter().zip(0..).for_each(|(own, place)| roles[own.field].tally = Some(place));
         let columns = selection.numbers.iter().map(|&j| &schema.columns[j]);
         for (column, place) in columns.clone().zip(0..) {
             let role = &mut roles[column.field];
             role.number = Some(place);
             role.plain_mark = match column.notation.decimal {
-                _ if role.tally.is_some() || column.notation.percent => 0,
+                _ if role.tally.is_some()
+                    || column.notation.percent
+                    || column.notation.is_logical =>
+                {
+                    0
+                }
                 Some(Decimal::Point) if shape.delimiter != b'.' => b'.',
                 Some(Decimal::Comma) if shape.delimiter != b',' => b',',
                 // No mark is known, so only whole numbers are plain.
@@ -73,27 +85,53 @@ impl<'a> Parser<'a> {
                 1 + if follows { next.run } else { 0 }
             };
         }
-        let notations = columns.map(|column| column.notation).collect();
-        Self { shape, schema, selection, roles, notations, text_fields, tallies: tallied.len() }
+        let has_codes = columns.clone().any(|column| column.missing.has_codes());
+        let numbers = columns.collect();
+        Self {
+            shape,
+            schema,
+            selection,
+            roles,
+            numbers,
+            has_codes,
+            is_lenient: false,
+            text_fields,
+            tallied,
+        }
+    }
+
+    pub(super) fn lenient(self) -> Self {
+        Self { is_lenient: true, ..self }
     }
 
     pub(super) fn parse(&self, chunk: &Chunk) -> Result<(Batch, Vec<Tally>), Error> {
         let text = chunk.text()?;
         let mut cursor = Cursor::new(text, self.shape.delimiter, chunk.first_line);
-        let p = self.notations.len();
+        let p = self.numbers.len();
         let mut values = Vec::with_capacity((chunk.lines * p).min(chunk.bytes.len()));
         let mut texts = vec![Texts::default(); self.text_fields.len()];
-        let mut tallies = vec![Tally::default(); self.tallies];
+        let mut tallies = vec![Tally::default(); self.tallied.len()];
         let (mut lines, mut incomplete) = (Vec::with_capacity(chunk.lines), Vec::new());
         let mut cells =
             vec![Cow::Borrowed(""); if texts.is_empty() { 0 } else { self.shape.width }];
+        let mut follows_gap = false;
         while !cursor.is_done() && cursor.line < self.shape.end_line {
             let (line, position, start) = (cursor.line, cursor.position, values.len());
             if cursor.skip_empty_row() {
+                follows_gap = true;
                 continue;
             }
             values.resize(start + p, f64::NAN);
-            match self.row(&mut cursor, &mut values[start..], &mut cells, &mut tallies)? {
+            let row = self.row(&mut cursor, &mut values[start..], &mut cells, &mut tallies);
+            if (follows_gap || lines.is_empty() || row.is_err())
+                && self.starts_table(&text[position..], &row, follows_gap)
+            {
+                return Err(Error::SecondTable { line });
+            }
+            // The title of a second table may stand between the gap and its header.
+            follows_gap =
+                matches!(row, Ok(None)) || (follows_gap && matches!(row, Ok(Some(0))) && p > 0);
+            match row? {
                 None => values.truncate(start),
                 Some(_)
                     if cursor.line > line + 1
@@ -124,7 +162,6 @@ impl<'a> Parser<'a> {
         tallies: &mut [Tally],
     ) -> Result<Option<usize>, Error> {
         let start = cursor.clone();
-        let missing = &self.schema.missing;
         let (mut fields, mut found, mut is_empty, mut has_ended) = (0, 0, true, false);
         while !has_ended {
             let role = self.roles.get(fields).copied().unwrap_or_default();
@@ -133,8 +170,9 @@ impl<'a> Parser<'a> {
                 let count;
                 (count, has_ended) = cursor.numbers(run, role.plain_mark);
                 (fields, found) = (fields + count, found + count);
-                if missing.has_codes() {
-                    for value in run[..count].iter_mut().filter(|value| missing.is_code(**value)) {
+                if self.has_codes {
+                    let both = run[..count].iter_mut().zip(&self.numbers[place as usize..]);
+                    for (value, _) in both.filter(|(value, own)| own.missing.is_code(**value)) {
                         (*value, found) = (f64::NAN, found - 1);
                     }
                 }
@@ -149,21 +187,23 @@ impl<'a> Parser<'a> {
             let cell;
             (cell, has_ended) = cursor.cell()?;
             is_empty &= cell.is_empty();
-            if fields > self.shape.width && !cell.is_empty() {
+            if !role.is_column && !cell.is_empty() {
                 return Err(self.explain(start, None));
             }
             if let Some(place) = role.number.map(|place| place as usize) {
+                let Column { notation, missing, .. } = self.numbers[place];
                 let value = match plain {
                     Some((value, length)) if length == cell.len() && !missing.is_code(value) => {
                         Ok(value)
                     }
-                    _ => self.notations[place].read(&cell, missing),
+                    _ => notation.read(&cell, missing),
                 };
+                let value = if self.is_lenient { value.or(Ok(f64::NAN)) } else { value };
                 values[place] = value.map_err(|f| self.explain(start.clone(), Some((place, f))))?;
                 found += usize::from(!values[place].is_nan());
             }
             if let Some(place) = role.tally {
-                tallies[place as usize].count(&cell, missing);
+                tallies[place as usize].count(&cell, &self.tallied[place as usize].missing);
             }
             if role.is_text {
                 cells[fields - 1] = cell;
@@ -172,11 +212,34 @@ impl<'a> Parser<'a> {
         if is_empty {
             return Ok(None);
         }
-        if fields < self.shape.least_width {
+        if fields < self.shape.least_width && !self.is_lenient {
             return Err(self.explain(start, None));
         }
         cells.iter_mut().skip(fields).for_each(|cell| *cell = Cow::Borrowed(""));
         Ok(Some(found))
+    }
+
+    /// Whether the row that starts `text` belongs to another table: it repeats the header or,
+    /// after a gap, starts like it or has words or years in place of all its numbers.
+    #[cold]
+    fn starts_table(
+        &self,
+        text: &str,
+        read: &Result<Option<usize>, Error>,
+        follows_gap: bool,
+    ) -> bool {
+        let Ok(cells) = Cursor::new(text, self.shape.delimiter, 1).row(0) else { return false };
+        let numbers = || cells.iter().filter_map(|cell| any_number(cell));
+        let is_year =
+            |(year, next): (f64, f64)| (1800.0..2200.0).contains(&year) && year + 1.0 == next;
+        let are_years = numbers().count() > 2 && numbers().zip(numbers().skip(1)).all(is_year);
+        let is_foreign = match read {
+            Ok(_) => are_years,
+            Err(error) => numbers().next().is_none() || matches!(error, Error::Ragged { .. }),
+        };
+        let repeats =
+            |names: &Vec<String>| cells == *names || (follows_gap && cells[0] == names[0]);
+        (follows_gap && is_foreign) || self.shape.heading.as_ref().is_some_and(repeats)
     }
 
     /// Whether each of `lines`, which quotation marks have made one row, would be a row of its own.
@@ -186,7 +249,7 @@ impl<'a> Parser<'a> {
         let numeric = || self.schema.numeric().map(|j| &self.schema.columns[j]);
         let is_row = |cells: Vec<Cow<'_, str>>| {
             let read = |column: &Column| {
-                column.notation.read(cells.get(column.field)?, &self.schema.missing).ok()
+                column.notation.read(cells.get(column.field)?, &column.missing).ok()
             };
             let values: Option<Vec<f64>> = numeric().map(read).collect();
             cells.len() == self.shape.width
@@ -208,6 +271,12 @@ impl<'a> Parser<'a> {
         let fits = cells.len() >= self.shape.least_width
             && cells.iter().skip(self.shape.width).all(|cell| cell.is_empty());
         let Some((place, fault)) = fault.filter(|_| fits) else {
+            if fits {
+                let why = format!(
+                    "line {line} has a cell in a column that is empty at both ends and has no name"
+                );
+                return Error::malformed("text", why);
+            }
             return Error::Ragged { line, found: cells.len(), expected: self.shape.width };
         };
         let columns = &self.schema.columns;

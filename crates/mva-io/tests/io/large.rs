@@ -61,6 +61,8 @@ fn kinds_rest_on_the_whole_file() {
     let filled = read(late(""));
     assert_eq!((filled.batch.numbers().ncols(), filled.batch.incomplete().len()), (2, N / 3));
     refuses(late("unknown"), &["\"other\"", "\"unknown\"", "line 2"]);
+    let middle = |i| if (N / 8..7 * N / 8).contains(&i) { "2" } else { "unknown" };
+    refuses(rows(|i| format!("some words,{i},{}", middle(i))), &["\"other\"", "\"unknown\""]);
     let codes = rows(|i| format!("some words,{i},{}{i}", if i < N / 3 { "" } else { "A" }));
     assert_eq!(read(codes).source.numeric_columns(), [1]);
     let halves = (0..N).map(|i| if i < N - 5 { "1\t2\n" } else { "1\t2,5\n" });

@@ -4,10 +4,13 @@
 mod binary;
 #[cfg(feature = "all-formats")]
 mod formats;
+mod forms;
 mod large;
 mod matrices;
 mod mutation;
 mod properties;
+mod roles;
+mod totals;
 mod untidy;
 mod writing;
 
@@ -47,9 +50,7 @@ fn try_read(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Read, Error> {
     let source = Source::from_reader(bytes.as_ref(), options)?;
     let numbers = source.numeric_columns();
     let all: Vec<usize> = (0..source.columns().len()).collect();
-    let is_text = |j: &usize| !numbers.contains(j) && Some(*j) != source.label_column();
-    let presumed_text = all.iter().copied().filter(is_text).collect();
-    let selection = Selection { numbers, presumed_text, ..Selection::default() };
+    let selection = Selection { numbers, ..Selection::default() };
     // Numbers that are not wanted as text too take a quicker route, which must agree.
     let quick = source.load(&selection, &Progress::default())?;
     let batch = source.load(&Selection { texts: all, ..selection }, &Progress::default())?;

@@ -30,6 +30,7 @@ fn every_form_of_a_correlation_matrix() {
         ("b .5\nc .2 -.3", "x1 b c"),
         (",a,b\nb,.5\nc,.2,-.3", "a b c"),
         (",1,2,3\n1,1,.5,.2\n2,.5,1,-.3\n3,.2,-.3,1", "1 2 3"),
+        ("1 a\n.5 1 b\n.2 -.3 1 c", "a b c"),
         ("1\n.5 1\n.2 -.3 1", "x1 x2 x3"),
         (".5\n.2,-.3", "x1 x2 x3"),
         ("1,.5,.2\n.5,1,-.3\n.2,-.3,1", "x1 x2 x3"),
@@ -45,6 +46,21 @@ fn distances_as_r_prints_them() {
     let found = matrix("  a b\nb 3\nc 4 5\n", 0.0).unwrap();
     assert!(found.values == mat![[0.0, 3.0, 4.0], [3.0, 0.0, 5.0], [4.0, 5.0, 0.0]]);
     assert_eq!(found.names.to_vec(), ["a", "b", "c"]);
+}
+
+#[test]
+fn similarities_do_not_pass_for_distances_without_their_diagonal() {
+    let error = matrix("50\n38 50\n20 28 50\n", 0.0).unwrap_err();
+    assert!(error.to_string().contains("similarities"));
+    assert_eq!(matrix("12\n30 22\n41 35 15\n", 0.0).unwrap().values.nrows(), 4);
+}
+
+#[test]
+fn a_large_triangle() {
+    let row = |i: usize| (0..=i).map(|j| format!("{}.25 ", i - j)).collect::<String>() + "\n";
+    let text: String = (0..300).map(row).collect();
+    let found = matrix(&text.replace(" 0.25 \n", " 0\n").replacen("0.25", "0", 1), 0.0).unwrap();
+    assert_eq!((found.values.nrows(), found.values[(0, 299)]), (300, 299.25));
 }
 
 #[test]

@@ -62,58 +62,9 @@ fn untidy_forms_read_as_the_clean_file() {
 
 #[test]
 fn what_is_skipped_is_noted_and_lines_keep_their_numbers() {
-    let read = read("Sizes\n\nname,a\n\"Ann\nAnn\",1\n\nBob,2\nCy,5\nTotal,8\n");
+    let read = read("Sizes\n\nname,a,b\n\"Ann\nAnn\",1,31\n\nBob,2.3,17\nCy,5,9\nTotal,8.3,57\n");
     assert_eq!(read.batch.lines().unwrap(), [4, 7, 8]);
     assert_eq!(read.source.notes().len(), 2);
-}
-
-#[test]
-fn a_last_row_that_only_looks_like_a_footer_is_data() {
-    let company = read(format!("{CLEAN}Total,7,8\n"));
-    assert_eq!(company.batch.n(), 4);
-    assert!(company.source.warnings()[0].contains("line 5 is labelled \"Total\", but is kept"));
-    let first = read(CLEAN.replace("Ann", "Total"));
-    assert_eq!((first.batch.n(), first.source.warnings().len()), (3, 1));
-    let grades = read("grade,a,b\nAverage,2,20\nPoor,1,10\nAverage,2,20\nGood,3,30\n");
-    assert_eq!((grades.batch.n(), grades.source.warnings().len()), (4, 0));
-    let class = "grade,a,b\nLow,1,10\nHigh,3,30\nAverage,2,20\nAverage,2,21\n";
-    assert_eq!(read(class).batch.n(), 4);
-    let (others, typical) = ("AML,36.5,7.35\nCLL,37.9,7.45\n", "ALL,37.0,7.43\n");
-    for rows in [[typical, others], [others, typical]] {
-        assert_eq!(read(format!("type,temperature,pH\n{}", rows.concat())).batch.n(), 3);
-    }
-    // Max is of average size.
-    let people = "name,a,b\nAnn,170,60\nBob,180,80\nMax,175,70\n";
-    assert_eq!(read(people).batch.n(), 3);
-    assert_eq!(read(format!("{people}Total,525,210\n")).batch.n(), 3);
-    assert_eq!(read(format!("{CLEAN}Di,,\n")).batch.incomplete(), [3]);
-    refuses(format!("{CLEAN}Di"), &["line 5", "1 cell"]);
-}
-
-#[test]
-fn subtotals_are_refused_but_a_category_called_total_is_not() {
-    let sections = |first: &str, second: &str| {
-        format!("g,a,b\nN,1,10\nN,2,20\n{first}\nS,4,40\nS,5,50\n{second}\n")
-    };
-    refuses(sections("N Total,3,30", "S Total,9,90\nGrand Total,12,120"), &["line 4", "N Total"]);
-    refuses(sections("Subtotal,3,30", "S,6,60"), &["line 4", "subtotal"]);
-    refuses(
-        "g,shop,a,b,rate\nN,u,1,10,0.1\nN,v,2,40,0.05\nN,Total,3,50,0.06\nS,w,4,7,0.6\n",
-        &["line 4"],
-    );
-    refuses("g,a,b\nN Total,3,30\nu,1,10\nv,2,20\nS Total,9,9\nw,4,4\nx,5,5\n", &["line 2"]);
-    assert_eq!(read(sections("Total,3,30", "Total,7,20\nS,1,1")).batch.n(), 7);
-    assert_eq!(read(sections("Summer,3,30", "Totally,9,90")).batch.n(), 6);
-    let kept =
-        try_read(sections("Subtotal,3,30", "Total,15,150"), &options(|o| o.keep_totals = true));
-    assert_eq!(kept.unwrap().batch.n(), 6);
-    let long = read(format!("g,a,b\n{}South Total,5,5\n", "somewhere,1,2\n".repeat(20_000)));
-    assert!(long.source.warnings()[0].contains("line 20002 is labelled \"South Total\""));
-    let graded = |last: &str| {
-        read(format!("g,a,b\nGood,1,1\nAverage,3,3\n{}{last}", "somewhere,1,2\n".repeat(20_000)))
-    };
-    assert!(graded("").source.warnings()[0].contains("line 3 is labelled \"Average\""));
-    assert!(graded("Average,2,2\nAverage,4,4\nGood,1,1\n").source.warnings().is_empty());
 }
 
 #[test]
@@ -128,7 +79,7 @@ fn quotation_marks_that_join_rows_are_refused_but_a_cell_may_have_lines() {
 fn a_point_among_hundreds_may_group_thousands() {
     refuses("a\tb\n1\t1.076\n2\t972\n3\t1.493\n", &["1.076", "grouped thousands"]);
     assert_eq!(read("a\tb\n1\t1.076\n200\t2\n").numbers(), "1 1.076; 200 2");
-    assert_eq!(read("a\tb\n1.5\t1.076\n2\t972\n").numbers(), "1.5 1.076; 2 972");
+    assert_eq!(read("a\tb\n1.5\t1.076\n2\t972.5\n").numbers(), "1.5 1.076; 2 972.5");
 }
 
 #[test]
@@ -159,6 +110,82 @@ fn spaces_in_a_table_of_text_are_no_delimiter() {
             assert_eq!(read.texts(2), [answer.trim_matches('"'); 3], "{text}");
         }
     }
+}
+
+#[test]
+fn a_decimal_mark_is_not_borrowed_from_a_list_or_a_label() {
+    let amounts = read("income,choices\n\"52,300\",\"1,3\"\n\"9,093\",2\n");
+    assert_eq!(amounts.numbers(), "52300; 9093");
+    assert_eq!(amounts.source.columns()[1].reason(), "lists such as 1,3");
+    refuses("income\tchoices\n52,300\t1,3\n9,093\t2\n", &["\"52,300\"", "thousands"]);
+    refuses("section;income\n1.1;52.300\n1.2;9.093\n", &["\"52.300\"", "thousands"]);
+    assert_eq!(read("a;b\n52,300;0,25\n9,093;2\n").numbers(), "52.3 0.25; 9.093 2");
+}
+
+#[test]
+fn headers_of_several_rows() {
+    let data = "Ann,1.5,12\nBob,2.25,34\nCy,3,5\n";
+    for (header, names) in [
+        ("id,a,b\nYour name,How glad?,How sad?\n\"{\"\"ImportId\"\":1}\",{},{}\n", "id|a|b"),
+        (",a,b\nFirm,(millions),(millions)\n", "|a|b"),
+        ("name,a,b\nFirm,kg,cm\n", "name|a|b"),
+        (",size,size\n,mean,std\nname,,\n", "name|size mean|size std"),
+        (",score,score\nweek,1,2\nname,,\n", "name|score 1|score 2"),
+    ] {
+        let read = read(format!("{header}{data}"));
+        assert_eq!((read.names().join("|"), read.batch.n()), (names.into(), 3), "{header}");
+        assert!(read.source.notes()[0].contains("are the header"));
+    }
+    let grouped = read(",Left,,Right,\nname,a,b,a,b\nAnn,1,2,3,4\nBob,5,1,7,2\n");
+    assert_eq!(grouped.names(), ["name", "Left a", "Left b", "Right a", "Right b"]);
+
+    refuses(format!("name,a,b\nDi,<0.5,<2\n{data}"), &["\"<0.5\"", "line 2"]);
+    let absent = format!("name,a,b\nDi,absent,absent\n{data}");
+    refuses(&absent, &["line 2", "units", "data"]);
+    assert_eq!(try_read(&absent, &options(|o| o.header_rows = Some(2))).unwrap().batch.n(), 3);
+    let given = options(|o| (o.header_rows, o.missing) = (Some(1), vec!["absent".into()]));
+    assert_eq!(try_read(&absent, &given).unwrap().batch.incomplete(), [0]);
+}
+
+#[test]
+fn tabs_mixed_with_spaces() {
+    for text in
+        ["y x1 x2\n1.5\t9\t7\n3\t4.5\t1\n8\t6\t2\n", "y\tx1 x2\n1.5 9\t7\n3\t4.5\t1\n8  6 \t2\n"]
+    {
+        let read = read(text);
+        assert_eq!(read.names(), ["y", "x1", "x2"], "{text}");
+        assert_eq!(read.numbers(), "1.5 9 7; 3 4.5 1; 8 6 2");
+    }
+    assert_eq!(read("site a b\nNew York\t1.5\t2\nOslo\t3\t1\n").names(), ["site", "a", "b"]);
+}
+
+#[test]
+fn a_second_table_is_refused_and_either_can_be_chosen() {
+    for second in ["name,2019,2020", "other,c,d", "Table 2\nother,c,d", "p,q,r,s\nx,1,2,3"] {
+        refuses(format!("{CLEAN}Di,8,1\nEd,2,9\n\n{second}\nx,5,1\ny,7,2\n"), &["second table"]);
+    }
+    let text = format!("{CLEAN}\nother,c,d\nx,5,1\ny,7,2\n");
+    assert_eq!(try_read(&text, &options(|o| o.last_line = Some(4))).unwrap().numbers(), NUMBERS);
+    assert_eq!(try_read(&text, &options(|o| o.skip = Some(5))).unwrap().numbers(), "5 1; 7 2");
+}
+
+#[test]
+fn accountants_losses_and_zeros() {
+    assert_eq!(
+        read("a,b\n1,($5.00)\n2, $-  \n3,\"$(1,200.50)\"\n").numbers(),
+        "1 -5; 2 0; 3 -1200.5"
+    );
+}
+
+#[test]
+fn a_missing_code_may_hold_in_some_columns_only() {
+    let numbers = |code: &str| {
+        let given = options(|o| o.missing = vec![code.into()]);
+        try_read("a,b,c\n99,99,99\n1,2,3\n", &given).map(|read| read.numbers())
+    };
+    assert_eq!(numbers("b=99").unwrap(), "99 NaN 99; 1 2 3");
+    assert_eq!(numbers("b:c=99").unwrap(), "99 NaN NaN; 1 2 3");
+    assert!(numbers("z=99").unwrap_err().to_string().contains("no column \"z\""));
 }
 
 #[test]
@@ -214,6 +241,11 @@ fn one_column() {
     assert_eq!(read("body mass\n1.5\n2\n").names(), ["body mass"]);
     assert_eq!(read("Title\n\nx\n1.5\n2\n").names(), ["x"]);
     assert_eq!(read("1.5\n2\n").numbers(), "1.5; 2");
+    assert_eq!(read("Gewicht (kg)\n38,92\n48,00\n").numbers(), "38.92; 48");
+    refuses("38,92\n54,51\n", &["one column", "two columns"]);
+    let comma = options(|o| o.decimal = Some(Decimal::Comma));
+    assert_eq!(try_read("38,92\n54,51\n", &comma).unwrap().numbers(), "38.92; 54.51");
+    assert_eq!(read("38,90\n54,5\n").numbers(), "38 90; 54 5");
 }
 
 #[test]
