@@ -45,6 +45,14 @@ pub(crate) fn jobs() -> Vec<Job> {
             .shape(1_000_000, 20, 0)
             .peer(Peer::r("stats", "r_mahalanobis"))
             .sweep(one_sample()),
+        Job::new("stats/mcd", mcd)
+            .shape(20_000, 20, 0)
+            .target(4.0)
+            .peer(Peer::r("robustbase", "robustbase_mcd").serial())
+            .sweep(Shapes {
+                allow: |s| s.p <= 50 && 5 * s.p <= s.n && s.n <= 200_000,
+                ..one_sample()
+            }),
         Job::new("stats/box-cox", box_cox)
             .shape(200_000, 10, 0)
             .peer(Peer::python("scipy", "scipy_box_cox").serial())
@@ -112,9 +120,20 @@ fn outliers(case: &mut Case) -> Result<()> {
     let Shape { n, p, .. } = case.shape();
     let x = case.data().points(n, p);
     case.input("x", &x)?;
-    case.command("test outliers", &x)?;
-    let result = case.time(|| mva_stats::outliers(&x, 0.05))?;
+    case.command("test outliers --classical", &x)?;
+    let result = case.time(|| mva_stats::Outliers::builder().classical(true).fit(&x))?;
     case.agree("distances", result.squared_distances.iter().take(1000), 1e-9);
+    Ok(())
+}
+
+/// Each side has its own random starts. The objective is the pth root of the determinant.
+fn mcd(case: &mut Case) -> Result<()> {
+    let Shape { n, p, .. } = case.shape();
+    let x = case.data().points(n, p);
+    case.input("x", &x)?;
+    case.command("test outliers", &x)?;
+    let found = case.time(|| mva_stats::Mcd::builder().fit(&x))?;
+    case.at_most("objective", (found.log_determinant / p as f64).exp(), 1e-2);
     Ok(())
 }
 

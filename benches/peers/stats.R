@@ -30,6 +30,12 @@ r_mahalanobis <- function(case) {
   list(distances = head(case$time(function() mahalanobis(x, colMeans(x), cov(x))), 1000))
 }
 
+robustbase_mcd <- function(case) {
+  x <- case$matrix()
+  best <- case$time(function() robustbase::covMcd(x))$best
+  list(objective = exp(c(determinant(cov(x[best, , drop = FALSE]))$modulus) / ncol(x)))
+}
+
 r_profile <- function(case) {
   x <- case$matrix()
   class <- case$labels()

@@ -2,15 +2,13 @@
 
 use faer::{Mat, MatRef};
 
-use crate::{Data, DataError, Names};
-
-/// How far apart, as correlations, two entries that should be equal may be. It admits a matrix
-/// that was computed in single precision, and no typing error.
-const TOLERANCE: f64 = 1e-6;
+use crate::rounding::{Rounding, SINGLE_PRECISION};
+use crate::{Data, DataError, DataWarning, Names};
 
 /// A given covariance or correlation matrix, with the sample size and the means where known.
 ///
-/// It is square, finite and symmetric. A fit also checks that it is positive semidefinite.
+/// It is square, finite and symmetric. A fit also checks that it is positive semidefinite. A matrix
+/// that is asymmetric or indefinite only by the rounding of its entries is mended, with a warning.
 ///
 /// ```
 /// let r = mva_core::Covariance::correlation(&[[1.0, 0.6], [0.6, 1.0]])?.with_n(120);
@@ -24,6 +22,8 @@ pub struct Covariance {
     is_correlation: bool,
     n: Option<usize>,
     means: Option<Vec<f64>>,
+    rounding: Option<Rounding>,
+    warnings: Vec<DataWarning>,
 }
 
 impl Covariance {
@@ -41,18 +41,30 @@ impl Covariance {
             return Err(DataError::NegativeVariance { variable: name(j), value: a[(j, j)] });
         }
         let sd: Vec<f64> = (0..p).map(|j| a[(j, j)].sqrt()).collect();
-        let mut matrix = a.to_owned();
+        let (mut matrix, rounding) = (a.to_owned(), Rounding::of(a));
+        let mut unequal = Vec::new();
         for (i, j) in (0..p).flat_map(|j| (j + 1..p).map(move |i| (i, j))) {
             let (lower, upper) = (a[(i, j)], a[(j, i)]);
-            if (lower - upper).abs() > TOLERANCE * sd[i] * sd[j] {
-                let (row, column) = (name(i), name(j));
-                return Err(DataError::NotSymmetric { row, column, lower, upper });
+            let (gap, scale) = ((lower - upper).abs(), sd[i] * sd[j]);
+            if gap > SINGLE_PRECISION * scale {
+                // A value halfway between two printed ones may have been rounded both ways.
+                let larger = lower.abs().max(upper.abs());
+                if rounding.is_none_or(|found| gap > 1.001 * found.unit(larger, scale) * scale) {
+                    let (row, column) = (name(i), name(j));
+                    return Err(DataError::NotSymmetric { row, column, lower, upper });
+                }
+                unequal.push((i, j));
             }
             matrix[(i, j)] = lower.midpoint(upper);
             matrix[(j, i)] = matrix[(i, j)];
         }
         let variables = data.variables().clone();
-        Ok(Self { matrix, variables, is_correlation: false, n: None, means: None })
+        let warnings = Vec::from_iter(unequal.first().map(|&(i, j)| DataWarning::Symmetrized {
+            pair: [name(j), name(i)],
+            count: unequal.len(),
+        }));
+        let (n, means) = (None, None);
+        Ok(Self { matrix, variables, is_correlation: false, n, means, rounding, warnings })
     }
 
     /// Takes a correlation matrix, with the variable names that it carries.
@@ -60,7 +72,7 @@ impl Covariance {
         let mut given = Self::new(matrix)?;
         for j in 0..given.p() {
             let value = std::mem::replace(&mut given.matrix[(j, j)], 1.0);
-            if (value - 1.0).abs() > TOLERANCE {
+            if (value - 1.0).abs() > SINGLE_PRECISION {
                 let variable = given.variables.get(j).into_owned();
                 return Err(DataError::NotUnitDiagonal { variable, value });
             }
@@ -116,6 +128,38 @@ impl Covariance {
     /// The means, if known.
     pub fn means(&self) -> Option<&[f64]> {
         self.means.as_deref()
+    }
+
+    /// What was done to mend the rounding of the entries.
+    pub fn warnings(&self) -> &[DataWarning] {
+        &self.warnings
+    }
+
+    /// One unit in the last printed place of each entry off the diagonal, as a correlation.
+    pub fn precision(&self) -> Mat<f64> {
+        Mat::from_fn(self.p(), self.p(), |i, j| match (self.rounding, self.scale(i, j)) {
+            (_, scale) if i == j || scale == 0.0 => 0.0,
+            (Some(rounding), scale) => rounding.unit(self.matrix[(i, j)], scale),
+            (None, _) => SINGLE_PRECISION,
+        })
+    }
+
+    /// This matrix with the `correlations` that replace its own, whose least was `eigenvalue`.
+    #[doc(hidden)]
+    pub fn smoothed(&self, correlations: MatRef<'_, f64>, eigenvalue: f64) -> Self {
+        let (mut smoothed, mut change) = (self.clone(), 0.0f64);
+        for (i, j) in (0..self.p()).flat_map(|j| (0..j).map(move |i| (i, j))) {
+            let entry = correlations[(i, j)] * self.scale(i, j);
+            change = change.max((entry - self.matrix[(i, j)]).abs() / self.scale(i, j));
+            (smoothed.matrix[(i, j)], smoothed.matrix[(j, i)]) = (entry, entry);
+        }
+        smoothed.warnings.push(DataWarning::Smoothed { eigenvalue, change });
+        smoothed
+    }
+
+    /// The product of two standard deviations.
+    fn scale(&self, i: usize, j: usize) -> f64 {
+        self.matrix[(i, i)].sqrt() * self.matrix[(j, j)].sqrt()
     }
 
     /// The standard deviations; an error if one is zero.

@@ -6,6 +6,7 @@ mod data;
 mod error;
 mod names;
 mod progress;
+mod rounding;
 #[cfg(feature = "serde")]
 pub mod saved;
 pub mod summary;

@@ -24,6 +24,20 @@ pub enum DataWarning {
         /// The number of dimensions that remain.
         rank: usize,
     },
+    /// Mirror entries of a given matrix differ by one in their last digit, and were averaged.
+    Symmetrized {
+        /// The variables of the first such entry.
+        pair: [String; 2],
+        /// The number of such pairs.
+        count: usize,
+    },
+    /// A given matrix is indefinite only by the rounding of its entries, which were adjusted.
+    Smoothed {
+        /// The smallest eigenvalue of its correlations.
+        eigenvalue: f64,
+        /// The largest change to a correlation.
+        change: f64,
+    },
 }
 
 impl DataWarning {
@@ -47,6 +61,17 @@ impl fmt::Display for DataWarning {
                 "collinear with the other variables: {}; the analysis uses the {rank} \
                  dimensions that remain",
                 quoted_list(variables)
+            ),
+            Self::Symmetrized { pair: [first, second], count } => write!(
+                f,
+                "mirror entries of the matrix differ by one in their last digit, as for \
+                 \"{first}\" with \"{second}\", and were averaged (pairs: {count})"
+            ),
+            Self::Smoothed { eigenvalue, change } => write!(
+                f,
+                "the matrix is indefinite by no more than its rounding explains (an eigenvalue of \
+                 the correlations is {eigenvalue:.2e}) and was smoothed, which changed none by \
+                 more than {change:.1e}; whatever rests on its inverse or determinant is unreliable"
             ),
         }
     }

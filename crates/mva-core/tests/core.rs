@@ -81,3 +81,14 @@ fn given_matrices_are_checked_in_their_own_units() {
     assert!(matches!(Covariance::new(&[[-1.0]]), Err(DataError::NegativeVariance { .. })));
     assert!(matches!(Covariance::correlation(&[[2.0]]), Err(DataError::NotUnitDiagonal { .. })));
 }
+
+#[test]
+fn mirror_entries_may_differ_by_one_in_their_last_digit() {
+    let given = |lower, upper| Covariance::correlation(&[[1.0, upper], [lower, 1.0]]);
+    let rounded = given(0.34, 0.35).unwrap();
+    assert!((rounded.matrix()[(0, 1)] - 0.345).abs() < 1e-15 && rounded.warnings().len() == 1);
+    assert!(Covariance::new(&[[1230.0, 45.6], [45.7, 7.89]]).is_ok());
+    for (lower, upper) in [(0.34, 0.36), (0.34, 0.43), (0.34, -0.34), (0.3, 0.4), (0.341, 0.351)] {
+        assert!(matches!(given(lower, upper), Err(DataError::NotSymmetric { .. })));
+    }
+}

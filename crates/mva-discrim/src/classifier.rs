@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use faer::{Mat, MatRef};
 use mva_core::{Classes, Covariance, Data, DataError, Names};
-use mva_linalg::{ClassMoments, ColumnMoments, check_semidefinite};
+use mva_linalg::{ClassMoments, ColumnMoments};
 
 use crate::decision::Decision;
 use crate::error::positions;
@@ -85,12 +85,14 @@ impl Basis {
         let mut variables = means.variables();
         for covariance in covariances {
             DataError::check_variables(variables, covariance.variables())?;
-            check_semidefinite(covariance)?;
             if !variables.are_given() {
                 variables = covariance.variables();
             }
         }
-        let basis = Self::new(settings, variables, classes, None)?;
+        let mut basis = Self::new(settings, variables, classes, None)?;
+        basis
+            .warnings
+            .extend(covariances.iter().flat_map(Covariance::warnings).cloned().map(Warning::Data));
         let is_constant =
             |j: &usize| covariances.iter().all(|given| given.matrix()[(*j, *j)] == 0.0);
         basis.refuse_constant((0..means.p()).find(is_constant))?;

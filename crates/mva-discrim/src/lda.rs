@@ -114,6 +114,7 @@ impl LdaBuilder {
         covariance: &Covariance,
     ) -> Result<Lda, Error> {
         let (means, shrinkage) = (means.into(), self.shrinkage.fixed()?);
+        let covariance = &*mva_linalg::semidefinite(covariance)?;
         let covariances = std::slice::from_ref(covariance);
         let basis = Basis::known(&self.settings, &classes.into(), &means, covariances)?;
         let sphering = Sphering::of_covariance(covariance.matrix().to_owned(), shrinkage)?;

@@ -145,6 +145,8 @@ impl QdaBuilder {
         Error::check_share("the pooling", self.pooling)?;
         let (g, p) = (classes.len(), means.p());
         DataError::check_length("covariance matrices", g, given.len())?;
+        let mend = |own| mva_linalg::semidefinite(own).map(|own| own.into_owned());
+        let given = &given.iter().map(mend).collect::<Result<Vec<_>, _>>()?;
         let mut basis = Basis::known(&self.settings, classes, means, given)?;
         let shrinkage = vec![self.shrinkage.fixed()?; g];
         let pooled =

@@ -1,15 +1,18 @@
 //! The settings of a factor analysis, and the ways to fit one.
 
 use mva_core::{Covariance, Data, Progress};
-use mva_linalg::Moments;
+use mva_linalg::{ColumnMoments, Moments, check_memory};
 use mva_stats::correlation::{Correlation, Correlations, CorrelationsBuilder};
 
 use crate::sample::Sample;
 use crate::{Count, Error, FactorAnalysis, Method, Rotated, RotatedBuilder, Rotation, Scores, fit};
 
+/// From this many variables on, and twice as many as rows, the rows are quicker than their correlations.
+const WIDE: usize = 200;
+
 /// The settings of a [`FactorAnalysis`].
 ///
-/// By default parallel analysis chooses the number of factors, minimum residual extracts them from
+/// By default sequential parallel analysis chooses the number of factors, minimum residual extracts them from
 /// Pearson's correlations, oblimin with Kaiser normalisation rotates them, and scores are by regression.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -137,6 +140,11 @@ impl FactorAnalysisBuilder {
         data.check_size(3)?;
         self.check(data.p())?;
         let settings = self.correlations.correlation(self.correlation).pairwise(self.pairwise);
+        let is_wide = settings.is_plain() && data.p() >= WIDE.max(2 * data.n());
+        check_size(data.p(), is_wide)?;
+        if is_wide {
+            return fit::fit(self, &Sample::of_wide_rows(data, &ColumnMoments::new(data)?)?);
+        }
         let correlations = settings.standardize(self.standardize).fit(data)?;
         fit::fit(self, &Sample::of_rows(data, &correlations))
     }
@@ -156,7 +164,8 @@ impl FactorAnalysisBuilder {
 
     fn check_without_rows(&self, p: usize) -> Result<(), Error> {
         self.correlations.correlation(self.correlation).check_without_rows()?;
-        self.check(p)
+        self.check(p)?;
+        check_size(p, false)
     }
 
     /// Refuses what is wrong whatever the values are.
@@ -172,4 +181,12 @@ impl FactorAnalysisBuilder {
         }
         Ok(())
     }
+}
+
+/// Refuses a fit whose p × p matrices would not all fit in memory. Wide data need only the
+/// correlations and the residuals; others need an inverse and eigenvectors too.
+fn check_size(p: usize, is_wide: bool) -> Result<(), Error> {
+    let matrices = if is_wide { 3 } else { 10 };
+    let what = format!("a factor analysis of {p} variables");
+    Ok(check_memory(matrices * (p as u128).pow(2), &what)?)
 }

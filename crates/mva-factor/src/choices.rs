@@ -69,8 +69,12 @@ pub enum Scores {
 pub enum Count {
     /// This many.
     Given(usize),
-    /// As many as there are eigenvalues of the correlations above chance (Horn).
+    /// Horn's count, and then each further factor that stands out from noise in what the others
+    /// leave, provided that every factor has three variables of its own.
     #[default]
+    Sequential,
+    /// As many as there are eigenvalues of the correlations above chance (Horn). It misses factors
+    /// that correlate strongly with others.
     Parallel,
     /// The number of components whose removal leaves the least mean squared partial correlation
     /// (Velicer's MAP).
@@ -120,6 +124,7 @@ impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Given(_) => f.write_str("the number given"),
+            Self::Sequential => f.write_str("sequential parallel analysis"),
             Self::Parallel => f.write_str("parallel analysis"),
             Self::Map => f.write_str("Velicer's MAP"),
             Self::AboveAverage => f.write_str("the rule of above-average eigenvalues"),

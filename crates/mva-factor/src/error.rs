@@ -111,7 +111,7 @@ pub enum Error {
 fn fewer(found: usize) -> String {
     match found {
         0 => "the variables have nothing in common".into(),
-        _ => format!("ask for at most {found}"),
+        _ => format!("ask for at most {found} or, if uniquenesses are at the floor, lower that"),
     }
 }
 
@@ -136,10 +136,8 @@ impl Error {
         least: f64,
         most: f64,
     ) -> Result<(), Self> {
-        match (least..=most).contains(&value) {
-            true => Ok(()),
-            false => Err(Self::Stats(StatsError::Parameter { what, least, most, value })),
-        }
+        let refusal = Self::Stats(StatsError::Parameter { what, least, most, value });
+        (least..=most).contains(&value).ok_or(refusal)
     }
 }
 

@@ -9,7 +9,7 @@ use mva_linalg::{
 use crate::count::{count, degrees_of_freedom, most_factors};
 use crate::extraction::{Extraction, Problem};
 use crate::reliability::{SALIENT, scales};
-use crate::sample::{Sample, scale_rows};
+use crate::sample::{Sample, eigenvalues_by_root, scale_rows};
 use crate::{
     Adequacy, Count, Error, FactorAnalysis, FactorAnalysisBuilder, Goodness, Method, Rotated,
     Rotation, Scores, Warning,
@@ -18,8 +18,10 @@ use crate::{
 /// A factor whose standardised loadings are shorter than this is rounding error.
 const LEAST_LENGTH: f64 = 1e-4;
 
-/// So is one whose loadings are this much shorter than the others: eigenvalues may err by ε·λ₁.
+/// So is one whose loadings are this much shorter than the others, where eigenvalues may err by
+/// ε·λ₁. Below [`GRADED_SIZE`] variables, those that are small because of their units do not.
 const LEAST_SHARE: f64 = 1e-6;
+const GRADED_SIZE: usize = 128;
 
 /// The inverse of the correlations and their log determinant, or why there are none.
 type Inverse = Result<(Mat<f64>, f64), String>;
@@ -42,8 +44,10 @@ pub(crate) fn fit(
 }
 
 /// The matrix that is analysed, divided by its largest variance so that no square overflows.
-struct Scaled {
-    matrix: Mat<f64>,
+struct Scaled<'a> {
+    matrix: MatRef<'a, f64>,
+    /// For wide data, Z with Z′Z = `matrix`.
+    root: Option<Mat<f64>>,
     /// The standard deviations of the variables as they are analysed.
     units: Vec<f64>,
 }
@@ -53,11 +57,17 @@ fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<Fact
     let units = if settings.standardize { vec![1.0; p] } else { sample.deviations.clone() };
     let largest = units.iter().fold(0.0, |largest: f64, &unit| largest.max(unit));
     let spreads: Vec<f64> = units.iter().map(|unit| unit / largest).collect();
-    let matrix = Mat::from_fn(p, p, |i, j| r[(i, j)] * (spreads[i] * spreads[j]));
-    let scaled = Scaled { matrix, units };
+    let covariances = (!settings.standardize)
+        .then(|| Mat::from_fn(p, p, |i, j| r[(i, j)] * (spreads[i] * spreads[j])));
+    let root = (sample.root.as_ref())
+        .map(|root| Mat::from_fn(root.nrows(), p, |i, j| root[(i, j)] * spreads[j]));
+    let scaled = Scaled { matrix: covariances.as_ref().map_or(r, Mat::as_ref), root, units };
     let spectrum = || -> Result<Vec<f64>, Error> {
         let variances: Vec<f64> = spreads.iter().map(|spread| spread * spread).collect();
-        let values = graded_eigen(scaled.matrix.as_ref(), &variances, p, 0)?.values;
+        let values = match &scaled.root {
+            Some(root) => eigenvalues_by_root(root.as_ref())?,
+            None => graded_eigen(scaled.matrix, &variances, p, 0)?.values,
+        };
         Ok(values.iter().map(|value| value.max(0.0) * largest * largest).collect())
     };
     // With a given number of factors, the eigenvalues are only reported.
@@ -72,30 +82,34 @@ fn analyse(settings: &FactorAnalysisBuilder, sample: &Sample<'_>) -> Result<Fact
 fn build(
     settings: &FactorAnalysisBuilder,
     sample: &Sample<'_>,
-    Scaled { matrix, units }: &Scaled,
+    Scaled { matrix, root, units }: &Scaled<'_>,
     spectrum: Vec<f64>,
 ) -> Result<FactorAnalysis, Error> {
     let (method, p, r) = (settings.method, sample.p(), sample.correlations.as_ref());
     let inverse = invert(sample)?;
     let scores = check_inverse(settings, sample, &inverse)?;
-    let counted = count(settings, sample, &spectrum)?;
+    let counted = count(settings, sample, &spectrum, || upper_bounds(sample, &inverse, 1.0))?;
     let m = counted.suggested.min(most_factors(method, p));
+    if let Some(root) = root.as_ref().filter(|root| m >= root.nrows()) {
+        return Err(Error::EmptyFactors { factors: m, found: root.nrows() - 1 });
+    }
 
     // Maximum likelihood does not depend on the units, so it always works on the correlations.
     let is_likelihood = method == Method::MaximumLikelihood;
     let default_floor = if method == Method::PrincipalComponent { 1e-6 } else { 0.005 };
     let problem = Problem {
-        matrix: if is_likelihood { r } else { matrix.as_ref() },
+        matrix: if is_likelihood { r } else { *matrix },
+        root: root.as_ref().map(Mat::as_ref),
         log_determinant: inverse.as_ref().map_or(0.0, |&(_, log_determinant)| log_determinant),
         factors: m,
         floor: settings.floor.unwrap_or(default_floor),
         max_iterations: settings.max_iterations,
-        seed: settings.rotation.seed,
+        seed: Some(settings.rotation.seed),
     };
     let Extraction { loadings, shares, objective, iterations, converged } =
         problem.solve(method, &start(settings, sample, &inverse, m))?;
     let standardized = scale_rows(loadings.as_ref(), |i| problem.matrix[(i, i)].sqrt().recip());
-    let resolved = LEAST_SHARE * loadings.norm_l2();
+    let resolved = if p < GRADED_SIZE { 0.0 } else { LEAST_SHARE * loadings.norm_l2() };
     let is_real = |&k: &usize| {
         standardized.col(k).norm_l2() > LEAST_LENGTH && loadings.col(k).norm_l2() > resolved
     };
@@ -163,15 +177,21 @@ fn build(
         (scores != settings.scores.unwrap_or_default()).then_some(Warning::ThompsonScores),
     ];
     let all = of_fit.into_iter().chain(doubts(&model, sample)).flatten();
-    model.warnings = of_correlations.cloned().map(Warning::Correlation).chain(all).collect();
+    let of_matrix = sample.warnings.iter().cloned().map(Warning::Data);
+    let of_input = of_matrix.chain(of_correlations.cloned().map(Warning::Correlation));
+    model.warnings = of_input.chain(all).collect();
     Ok(model)
 }
 
 pub(crate) fn invert(sample: &Sample<'_>) -> Result<Inverse, Error> {
+    let few_rows = |n: usize| Err(format!("{n} rows for {} variables", sample.p()));
+    if let Some(root) = &sample.root {
+        return Ok(few_rows(root.nrows()));
+    }
     let whitening = Whitening::new(sample.correlations.as_ref())?;
     Ok(match sample.n {
         _ if whitening.is_full_rank() => Ok((whitening.inverse(), whitening.log_determinant())),
-        Some(n) if n <= sample.p() => Err(format!("{n} rows for {} variables", sample.p())),
+        Some(n) if n <= sample.p() => few_rows(n),
         _ => {
             let dependent = sample.variables.select(&whitening.dependent()).to_vec();
             Err(format!("collinear with the other variables: {}", quoted_list(&dependent)))
@@ -188,8 +208,8 @@ fn check_inverse(
     let method = settings.method;
     let needs_inverse = match method {
         Method::PrincipalComponent => return Ok(settings.scores.unwrap_or_default()),
-        Method::PrincipalFactor | Method::PrincipalFactorOneStep => settings.uniquenesses.is_none(),
-        Method::MinimumResidual => false,
+        Method::PrincipalFactorOneStep => settings.uniquenesses.is_none(),
+        Method::PrincipalFactor | Method::MinimumResidual => false,
         Method::MaximumLikelihood => true,
     };
     match (inverse, settings.scores) {
@@ -210,18 +230,23 @@ fn start(
     inverse: &Inverse,
     m: usize,
 ) -> Vec<f64> {
-    let (p, r) = (sample.p(), sample.correlations.as_ref());
     // 1/rⁱⁱ bounds a uniqueness from above, and Jöreskog's factor allows for that.
     let factor = match settings.method {
-        Method::MaximumLikelihood => 1.0 - 0.5 * m as f64 / p as f64,
+        Method::MaximumLikelihood => 1.0 - 0.5 * m as f64 / sample.p() as f64,
         _ => 1.0,
     };
-    match (&settings.uniquenesses, inverse) {
-        (Some(given), _) => given.clone(),
-        (None, Ok((inverse, _))) if !sample.is_smoothed() => {
-            (0..p).map(|i| factor / inverse[(i, i)]).collect()
+    settings.uniquenesses.clone().unwrap_or_else(|| upper_bounds(sample, inverse, factor))
+}
+
+/// `factor`/rⁱⁱ for each variable or, without a sound inverse, 1 less its largest correlation.
+fn upper_bounds(sample: &Sample<'_>, inverse: &Inverse, factor: f64) -> Vec<f64> {
+    match inverse {
+        Ok((inverse, _)) if !sample.is_smoothed() => {
+            Vec::from_fn(sample.p(), |i| factor / inverse[(i, i)])
         }
-        _ => (0..p).map(|j| 1.0 - largest_correlation(r, j)).collect(),
+        _ => {
+            Vec::from_fn(sample.p(), |j| 1.0 - largest_correlation(sample.correlations.as_ref(), j))
+        }
     }
 }
 

@@ -16,7 +16,8 @@ pub struct Scale {
     pub items: Vec<usize>,
     /// Those of the items that load negatively, and so count in reverse.
     pub reversed: Vec<usize>,
-    /// Cronbach's α of the items in their own units, if there are two or more.
+    /// Cronbach's α of the items in their own units, if there are two or more. A given correlation
+    /// matrix has lost the units, and so has none.
     pub alpha: Option<f64>,
     /// α from the correlations that were analysed; from polychoric ones it is ordinal α.
     pub standardized_alpha: Option<f64>,
@@ -38,7 +39,8 @@ pub(crate) fn scales(pattern: MatRef<'_, f64>, sample: &Sample<'_>) -> Vec<Scale
         let largest = items.iter().fold(0.0, |largest, &i| sample.deviations[i].max(largest));
         Scale {
             reversed: items.iter().copied().filter(|&i| key(i) < 0.0).collect(),
-            alpha: alpha(&items, sample.pearson(), &|i| key(i) * sample.deviations[i] / largest),
+            alpha: alpha(&items, sample.pearson(), &|i| key(i) * sample.deviations[i] / largest)
+                .filter(|_| sample.has_units),
             standardized_alpha: alpha(&items, sample.correlations.as_ref(), &key),
             items,
         }

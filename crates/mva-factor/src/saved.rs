@@ -62,6 +62,21 @@ struct RotatedFields {
     converged: bool,
 }
 
+saved_form!(Rotated, RotatedFields);
+
+impl Saved for Rotated {
+    const KIND: &'static str = "rotation";
+    const VERSION: u32 = 1;
+
+    fn check(&self) -> Result<(), String> {
+        let (p, m) = self.loadings.shape();
+        require_matrix("loadings", &self.loadings, p, m)?;
+        require_matrix("rotation_matrix", &self.rotation_matrix, m, m)?;
+        require_matrix("factor_correlations", &self.factor_correlations, m, m)?;
+        require_vector("variances", self.variances(), m)
+    }
+}
+
 saved_form!(FactorAnalysis, Fields);
 
 impl Saved for FactorAnalysis {
@@ -74,10 +89,8 @@ impl Saved for FactorAnalysis {
         require_matrix("correlations", &self.correlations, p, p)?;
         require_matrix("unrotated", &self.unrotated, p, m)?;
         require_matrix("loadings", &self.rotated.loadings, p, m)?;
-        require_matrix("rotation_matrix", &self.rotated.rotation_matrix, m, m)?;
-        require_matrix("factor_correlations", &self.rotated.factor_correlations, m, m)?;
+        self.rotated.check()?;
         require_matrix("score_weights", &self.score_weights, p, m)?;
-        require_vector("variances", self.variances(), m)?;
         require_vector("eigenvalues", &self.eigenvalues, p)?;
         require(self.eigenvalues.iter().sum::<f64>() > 0.0, "the eigenvalues should be positive")?;
         self.means().map_or(Ok(()), |means| require_vector("means", means, p))?;

@@ -122,12 +122,9 @@ impl FactorAnalysis {
         let tests: Vec<_> =
             tests.into_iter().filter_map(|(name, test)| Some((name, test?))).collect();
         let table = (!tests.is_empty()).then(|| ChiSquaredTest::table("Tests", &tests))?;
-        Some(match self.correlation == Default::default() {
-            true => table,
-            false => table.note(
-                "The p-values assume Pearson correlations of normal data, so they are rough here.",
-            ),
-        })
+        let caution =
+            "The p-values assume Pearson correlations of normal data, so they are rough here.";
+        Some(if self.correlation == Default::default() { table } else { table.note(caution) })
     }
 
     fn eigenvalue_table(&self) -> Table {
@@ -150,7 +147,15 @@ impl FactorAnalysis {
         if let Some(map) = self.map() {
             table = table.column("MAP", Format::Fixed(4), map.iter().skip(1).copied());
         }
-        table.text("", vec!["kept"; self.factors()])
+        let table = table.text("", vec!["kept"; self.factors()]);
+        match self.parallel_analysis().map(|horn| horn.retained()) {
+            Some(horn) if horn < self.factors() => table.note(format!(
+                "Eigenvalues above chance: {horn}. Further factors that stand out from noise in \
+                 the residuals: {}.",
+                self.factors() - horn
+            )),
+            _ => table,
+        }
     }
 
     fn by_variable(
@@ -194,12 +199,15 @@ impl FactorAnalysis {
             0..=8 => self.variables.select(items).to_vec().join(", "),
             count => format!("{count} items"),
         };
-        Table::new("Factors", self.factor_names().iter())
+        let mut table = Table::new("Factors", self.factor_names().iter())
             .column("Variance", self.format(), self.variances().iter().copied())
             .column("Proportion", Format::Percent, self.proportions())
             .column("Cumulative", Format::Percent, cumulative(self.proportions()))
-            .column("Determinacy", DECIMALS, self.determinacy())
-            .column("Alpha", DECIMALS, scales().map(|scale| scale.alpha))
+            .column("Determinacy", DECIMALS, self.determinacy());
+        if scales().any(|scale| scale.alpha.is_some()) {
+            table = table.column("Alpha", DECIMALS, scales().map(|scale| scale.alpha));
+        }
+        table
             .column("Std. alpha", DECIMALS, scales().map(|scale| scale.standardized_alpha))
             .counts("Items", scales().map(|scale| scale.items.len()))
             .text("Reversed", scales().map(|scale| reversed(&scale.reversed)))

@@ -5,10 +5,8 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Mat, MatRef};
-use mva_core::{Covariance, DataError};
 
 use crate::threads::par_for;
-use crate::{eigen, to_correlation};
 
 /// A = LL′, for solving with a matrix that should be positive definite.
 ///
@@ -70,27 +68,4 @@ impl Cholesky {
         invert_lower_triangular(upper.transpose_mut(), self.lower(), par_for(n.pow(3) / 32));
         upper
     }
-}
-
-/// Refuses a given matrix that no data can have, naming the variable most involved.
-pub fn check_semidefinite(given: &Covariance) -> Result<(), DataError> {
-    // What rounding the entries to nine digits can do to an eigenvalue of the correlations.
-    let slack = 1e-9 * given.p() as f64;
-    let (a, p) = (given.matrix(), given.p());
-    let refusal = |j, eigenvalue| DataError::NotPositiveSemidefinite {
-        variable: given.variables().get(j).into_owned(),
-        eigenvalue,
-    };
-    if let Some(j) = (0..p).find(|&j| a[(j, j)] == 0.0 && a.col(j).norm_max() > 0.0) {
-        return Err(refusal(j, f64::NEG_INFINITY));
-    }
-    let mut lifted = to_correlation(a);
-    (0..p).for_each(|j| lifted[(j, j)] += slack);
-    if Cholesky::new(lifted.as_ref()).is_some() {
-        return Ok(());
-    }
-    let spectrum = eigen(lifted.as_ref())?;
-    let direction = spectrum.vectors.col(p - 1);
-    let most_involved = (0..p).max_by(|&i, &j| direction[i].total_cmp(&direction[j]));
-    Err(refusal(most_involved.unwrap_or(0), spectrum.values[p - 1] - slack))
 }

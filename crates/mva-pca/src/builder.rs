@@ -4,7 +4,7 @@ use std::fmt;
 
 use faer::Mat;
 use mva_core::{Covariance, Data};
-use mva_linalg::{ColumnMoments, Moments, check_semidefinite};
+use mva_linalg::{ColumnMoments, Moments, semidefinite};
 use mva_stats::correlation::{Correlation, Correlations, CorrelationsBuilder};
 
 use crate::parallel::Parallel;
@@ -51,6 +51,7 @@ pub struct PcaBuilder {
     pub(crate) parallel: Option<Parallel>,
     pub(crate) standardize: bool,
     pub(crate) whiten: bool,
+    pub(crate) whole_spectrum: bool,
     pub(crate) solver: Solver,
     pub(crate) correlations: CorrelationsBuilder,
 }
@@ -62,6 +63,7 @@ impl Default for PcaBuilder {
             parallel: None,
             standardize: true,
             whiten: false,
+            whole_spectrum: false,
             solver: Solver::Auto,
             correlations: Correlations::builder(),
         }
@@ -72,6 +74,17 @@ impl PcaBuilder {
     /// Keeps this many components.
     pub fn components(self, count: usize) -> Self {
         Self { keep: Keep::Count(count), parallel: None, ..self }
+    }
+
+    /// Whether [`components`](Self::components) also finds the variances of the components that are
+    /// not kept, for a scree plot. On a large matrix that takes much longer than finding a few.
+    pub fn whole_spectrum(self, whole_spectrum: bool) -> Self {
+        Self { whole_spectrum, ..self }
+    }
+
+    /// The number of variances to find, unless all are wanted. A rule looks at them all.
+    pub(crate) fn leading(&self) -> Option<usize> {
+        self.keep.count().filter(|_| !self.whole_spectrum && self.parallel.is_none())
     }
 
     /// Keeps the fewest components that have this share of the total variance, such as 0.9.
@@ -130,7 +143,7 @@ impl PcaBuilder {
         }
         self.keep.check(data.p().min(data.n() - 1))?;
         let solver = match self.solver {
-            Solver::Auto => routes::quickest(data.n(), data.p(), self.keep.count()),
+            Solver::Auto => routes::quickest(data.n(), data.p(), self.leading()),
             forced => forced,
         };
         let moments = (solver == Solver::Eigen).then(|| Moments::new(data)).transpose()?;
@@ -196,9 +209,12 @@ impl PcaBuilder {
     /// # Ok::<(), mva_pca::Error>(())
     /// ```
     pub fn fit_covariance(&self, given: &Covariance) -> Result<Pca, Error> {
-        check_semidefinite(given)?;
-        let settings = self.counted(|analysis| analysis.fit_covariance(given))?;
-        self.fit_matrix(Problem::of_covariance(&settings, given)?, given.matrix().to_owned())
+        let given = semidefinite(given)?;
+        let settings = self.counted(|analysis| analysis.fit_covariance(&given))?;
+        let problem = Problem::of_covariance(&settings, &given)?;
+        let mut pca = self.fit_matrix(problem, given.matrix().to_owned())?;
+        pca.warnings.extend(given.warnings().iter().cloned().map(Warning::Data));
+        Ok(pca)
     }
 
     fn problem(&self, moments: &Moments) -> Result<Problem, Error> {

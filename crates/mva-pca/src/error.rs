@@ -42,8 +42,8 @@ pub enum Error {
     /// The solver that was forced works on rows, and there are only moments or a matrix.
     #[error("the {0} solver needs the rows themselves; leave the solver to be chosen")]
     SolverNeedsRows(Solver),
-    /// The truncated solver was forced without a number of components.
-    #[error("the truncated solver needs a number of components")]
+    /// The truncated solver was forced without a number of components, or for the whole spectrum.
+    #[error("the truncated solver needs a number of components, and finds only their variances")]
     TruncatedNeedsCount,
     /// Rows cannot be centred and scaled by a model that does not know how.
     #[error(

@@ -26,6 +26,8 @@ pub struct Pca {
     pub(crate) axes: Mat<f64>,
     pub(crate) parallel_analysis: Option<ParallelAnalysis>,
     pub(crate) warnings: Vec<Warning>,
+    /// The sum of the variances that were found and are not in the spectrum, if all were found.
+    pub(crate) unlisted: Option<f64>,
 }
 
 impl Pca {
@@ -34,7 +36,7 @@ impl Pca {
         PcaBuilder::default()
     }
 
-    pub(crate) fn new(problem: Problem, spectrum: Spectrum) -> Self {
+    pub(crate) fn new(problem: Problem, mut spectrum: Spectrum) -> Self {
         let p = problem.p();
         let constant: Vec<usize> = (0..p).filter(|&j| problem.deviations[j] == 0.0).collect();
         let constant = problem.variables.select(&constant).to_vec();
@@ -49,7 +51,12 @@ impl Pca {
         ];
         // Components that were taken for rounding error may have held a variable in tiny units.
         let may_have_lost = spectrum.solver == Solver::Svd && rank < spectrum.axes.ncols();
+        // Some routes find every variance anyway, but what comes back must not depend on the route.
+        let is_whole = spectrum.variances.len() >= problem.most;
+        let listed = problem.settings.leading().unwrap_or(problem.most);
+        let unlisted = spectrum.variances.drain(listed..).fold(0.0, |sum, left| sum + left);
         let mut pca = Self {
+            unlisted: is_whole.then_some(unlisted),
             variables: problem.variables,
             n: problem.n,
             means: problem.means,
@@ -97,8 +104,9 @@ impl Pca {
         &self.spectrum[..self.components()]
     }
 
-    /// The variances of all components, kept or not, for a scree plot. When a number of components
-    /// is asked of a large matrix, only those are computed.
+    /// The variances of all min(n − 1, p) components, kept or not, for a scree plot. If a number of
+    /// components was given it holds just theirs, whatever the size and the solver, unless the
+    /// [`whole_spectrum`](PcaBuilder::whole_spectrum) was asked for.
     pub fn spectrum(&self) -> &[f64] {
         &self.spectrum
     }
@@ -122,12 +130,17 @@ impl Pca {
     /// The variance that the kept components leave: the squared
     /// [`residual_distances`](Self::residual_distances) of the fitted rows, summed, over n − 1.
     pub fn reconstruction_error(&self) -> f64 {
-        let p = self.variables.len();
-        let is_whole = self.spectrum.len() >= self.n.map_or(p, |n| p.min(n.saturating_sub(1)));
-        match is_whole {
-            true => self.spectrum[self.components()..].iter().fold(0.0, |sum, left| sum + left),
-            false => (self.total_variance() - self.variances().iter().sum::<f64>()).max(0.0),
+        match self.unlisted.or(self.has_whole_spectrum().then_some(0.0)) {
+            Some(unlisted) => {
+                self.spectrum[self.components()..].iter().fold(unlisted, |sum, left| sum + left)
+            }
+            None => (self.total_variance() - self.variances().iter().sum::<f64>()).max(0.0),
         }
+    }
+
+    pub(crate) fn has_whole_spectrum(&self) -> bool {
+        let p = self.variables.len();
+        self.spectrum.len() >= self.n.map_or(p, |n| p.min(n.saturating_sub(1)))
     }
 
     /// The coefficients of each component, p × k. Each column has length 1, and its largest entry

@@ -17,8 +17,9 @@ use crate::{Error, Solver, svd_route};
 /// Cross-products give eight digits of a variance that is at least this share of the first.
 pub(crate) const RESOLVED: f64 = 1e-7;
 
-/// Up to this size all variances are computed, for the scree, however few components are kept.
-const WHOLE_SPECTRUM: usize = 300;
+/// Up to this size, finding all variances costs little more than finding a few, and their sum gives
+/// a small reconstruction error all its digits.
+const SMALL: usize = 300;
 
 pub(crate) struct Spectrum {
     pub(crate) solver: Solver,
@@ -95,10 +96,11 @@ pub(crate) fn truncated(
     data: &Data<'_>,
     z: Centred<'_>,
 ) -> Result<Spectrum, Error> {
-    let count = problem.settings.keep.count().ok_or(Error::TruncatedNeedsCount)?;
-    let found = match problem.is_forced_to(Solver::Truncated) {
-        true => leading_eigen_of(&z, count, None)?,
-        false => leading_eigen_if_quicker(&z, z.shape(), count)?,
+    let count = problem.settings.leading().ok_or(Error::TruncatedNeedsCount)?;
+    let found = if problem.is_forced_to(Solver::Truncated) {
+        leading_eigen_of(&z, count, None)?
+    } else {
+        leading_eigen_if_quicker(&z, z.shape(), count)?
     };
     match found {
         Some(mut found) => {
@@ -132,9 +134,10 @@ fn dense_pairs(
     units: &[f64],
     divisor: f64,
 ) -> Result<Eigen, Error> {
-    let mut found = match problem.settings.keep.count() {
-        Some(count) if a.nrows() > WHOLE_SPECTRUM => leading_eigen(a, count)?,
-        count => graded_eigen(a, units, a.nrows(), count.unwrap_or(a.nrows()))?,
+    let vectors = problem.settings.keep.count().unwrap_or(a.nrows());
+    let mut found = match problem.settings.leading() {
+        Some(count) if a.nrows() > SMALL => leading_eigen(a, count)?,
+        _ => graded_eigen(a, units, a.nrows(), vectors)?,
     };
     found.values.iter_mut().for_each(|value| *value /= divisor);
     Ok(found)

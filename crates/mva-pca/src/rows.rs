@@ -12,9 +12,11 @@ use crate::{Error, Pca};
 
 /// What [`Pca::project`] gives for each row.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Projection {
     /// As from [`Pca::transform`].
+    #[cfg_attr(feature = "serde", serde(with = "mva_core::saved::matrix"))]
     pub scores: Mat<f64>,
     /// As from [`Pca::hotelling_t2`].
     pub hotelling_t2: Vec<f64>,

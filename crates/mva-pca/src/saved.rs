@@ -23,6 +23,8 @@ struct Fields {
     axes: Mat<f64>,
     parallel_analysis: Option<ParallelAnalysis>,
     warnings: Vec<Warning>,
+    #[serde(default)]
+    unlisted: Option<f64>,
 }
 
 saved_form!(Pca, Fields);
@@ -45,6 +47,7 @@ impl Saved for Pca {
             "a standard deviation is not positive",
         )?;
         require_vector("spectrum", &self.spectrum, self.spectrum.len().clamp(kept, p.max(kept)))?;
+        require_vector("unlisted", &[self.unlisted.unwrap_or(0.0)], 1)?;
         let descends = self.spectrum.iter().chain([&0.0]).rev().is_sorted();
         require(descends && self.total_variance().is_normal(), "the variances should descend to 0")
     }

@@ -60,9 +60,13 @@ impl Pca {
             .column("Std. dev.", Format::Number, variances.map(f64::sqrt))
             .column("Proportion", Format::Percent, shares.clone())
             .column("Cumulative", Format::Percent, cumulative(shares));
-        match self.components() < self.spectrum.len() {
-            true => table.text("", std::iter::repeat_n("kept", self.components())),
-            false => table,
+        if self.components() < self.spectrum.len() {
+            table.text("", std::iter::repeat_n("kept", self.components()))
+        } else if self.has_whole_spectrum() {
+            table
+        } else {
+            let share = 100.0 * self.reconstruction_error() / total;
+            table.note(format!("The other components, with {share:.2}%, are not listed."))
         }
     }
 }

@@ -9,13 +9,12 @@ use crate::{ChiSquaredTest, Error, Warning, rank};
 
 /// Box's test that the classes have the same covariance matrix.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct BoxM {
     /// M = Σ(nᵢ − 1)(ln|S| − ln|Sᵢ|), where S is the pooled covariance matrix.
     pub m: f64,
     /// Box's χ² approximation.
-    #[cfg_attr(feature = "serde", serde(flatten))]
     pub test: ChiSquaredTest,
     /// The names of the classes.
     pub classes: Names,

@@ -138,13 +138,27 @@ pub enum Error {
         /// The most that are allowed.
         most: usize,
     },
+    /// Pairwise or rank correlations were asked of very many variables and fewer rows.
+    #[error(
+        "{p} variables on {n} rows are too many for pairwise, Spearman or polychoric \
+         correlations, which take at most {most} variables unless there are as many rows; use \
+         Pearson's correlations of complete rows, or fewer variables"
+    )]
+    TooWide {
+        /// The number of rows.
+        n: usize,
+        /// The number of variables.
+        p: usize,
+        /// The most that are allowed.
+        most: usize,
+    },
     /// Ranks or categories were asked of moments or a matrix.
     #[error("{0} correlations need the rows themselves, which moments or a matrix lack")]
     NeedsRows(Correlation),
     /// Covariances were asked of ranks or categories.
     #[error("{0} correlations have no units, so the variables must be standardised")]
     NoCovariances(Correlation),
-    /// A cell has a sign that the method does not allow.
+    /// A cell has a value that the method does not allow.
     #[error("variable \"{variable}\" is {value} in {row}, but {rule}")]
     Sign {
         /// The cell's variable.

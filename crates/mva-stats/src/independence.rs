@@ -14,11 +14,10 @@ use crate::{ChiSquaredTest, Error, Warning};
 
 /// Pearson's test that the rows and columns of a table are independent.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Independence {
     /// Σ(observed − expected)²/expected, without a continuity correction.
-    #[cfg_attr(feature = "serde", serde(flatten))]
     pub test: ChiSquaredTest,
     /// The sum of the counts.
     pub total: f64,
@@ -35,7 +34,7 @@ pub struct Independence {
     pub warnings: Vec<Warning>,
 }
 
-/// Tests a table of counts for independence. Empty rows and columns are left out with a warning.
+/// Tests a table of whole counts for independence. Empty rows and columns are left out with a warning.
 pub fn independence<'a>(table: impl Into<Data<'a>>) -> Result<Independence, Error> {
     let table = table.into();
     table.check_size(0)?;
@@ -58,13 +57,20 @@ pub fn independence_of_classes(
 
 fn of_table(table: &Data<'_>) -> Result<Independence, Error> {
     let counts = table.values();
-    let sums = Margins::of_counts(counts);
+    let (sums, are_whole) = Margins::of_amounts(counts);
+    let mut cells = (0..table.p()).flat_map(|j| (0..table.n()).map(move |i| (i, j)));
     if !sums.total().is_finite() {
-        let mut cells = (0..table.p()).flat_map(|j| (0..table.n()).map(move |i| (i, j)));
         return Err(match cells.find(|&cell| counts[cell] < 0.0) {
             Some(cell) => Error::sign(table, cell, "a count cannot be negative"),
             None => table.explain_not_finite().into(),
         });
+    }
+    if !are_whole {
+        let fraction = |&cell: &(usize, usize)| (counts[cell] - counts[cell].round()).abs();
+        let cell = cells.rev().max_by(|a, b| fraction(a).total_cmp(&fraction(b))).unwrap_or((0, 0));
+        let rule = "the chi-squared test needs whole counts: on shares, amounts or weights its \
+                    p-value would follow their unit";
+        return Err(Error::sign(table, cell, rule));
     }
     let split = |sums: &[f64]| (0..sums.len()).partition::<Vec<_>, _>(|&k| sums[k] > 0.0);
     let ((rows, empty_rows), (columns, empty_columns)) = (split(&sums.rows), split(&sums.columns));
@@ -93,7 +99,6 @@ fn of_table(table: &Data<'_>) -> Result<Independence, Error> {
     };
     let inertia: f64 = parts.iter().map(|part| part.inertia).sum();
     let statistic = if inertia < NO_INERTIA { 0.0 } else { total * inertia };
-    let is_whole = parts.iter().all(|part| part.is_whole);
     if !parts.iter().all(|part| part.is_finite) {
         return Err(table.explain_not_finite().into());
     }
@@ -102,7 +107,6 @@ fn of_table(table: &Data<'_>) -> Result<Independence, Error> {
     names.extend(table.variables().select(&empty_columns).to_vec());
     let warnings = [
         (!names.is_empty()).then_some(Warning::EmptyCategories { names }),
-        (!is_whole).then_some(Warning::FractionalCounts),
         sums.small_expected().map(|(cells, least)| Warning::SmallExpectedCounts { cells, least }),
     ];
     Ok(Independence {
@@ -154,7 +158,6 @@ struct Adjust<'a, 'b> {
 
 struct Adjusted {
     inertia: f64,
-    is_whole: bool,
     is_finite: bool,
 }
 
@@ -166,12 +169,11 @@ impl WithSimd for Adjust<'_, '_> {
         let Self { counts, first, down, across, total, mut residuals } = self;
         copy_to_columns(counts.subcols(first, residuals.ncols()), residuals.rb_mut());
         let mut residuals = residuals.try_as_col_major_mut().expect("they are stored by column");
-        let (mut inertia, mut is_whole, mut is_finite) = (0.0, true, true);
+        let (mut inertia, mut is_finite) = (0.0, true);
         for j in first..first + residuals.ncols() {
             let cells = residuals.rb_mut().col_mut(j - first).as_slice_mut();
             let (own_scale, own_root) = (across.scales[j], across.roots[j]);
             for ((cell, scale), root) in cells.iter_mut().zip(&down.scales).zip(&down.roots) {
-                is_whole &= cell.trunc() == *cell;
                 *cell = *cell * scale * own_scale - root * own_root;
             }
             inertia += dot(simd, cells, cells);
@@ -181,7 +183,7 @@ impl WithSimd for Adjust<'_, '_> {
                 is_finite &= cell.is_finite();
             }
         }
-        Adjusted { inertia, is_whole, is_finite }
+        Adjusted { inertia, is_finite }
     }
 }
 

@@ -15,11 +15,13 @@ mod box_cox;
 mod box_m;
 pub mod correlation;
 pub mod distribution;
+mod ellipsoid;
 mod error;
 mod hotelling;
 mod independence;
 mod manova;
 mod mardia;
+mod mcd;
 mod outcome;
 mod outliers;
 mod parallel;
@@ -42,13 +44,14 @@ pub use manova::{
     Criterion, Manova, UnivariateTest, WilksTest, manova, manova_from_matrices, manova_from_moments,
 };
 pub use mardia::{Mardia, MardiaByClass, mardia, mardia_by_class};
+pub use mcd::{Mcd, McdBuilder};
 pub use mva_core::{
     Classes, Covariance, DEFAULT_SEED, Data, DataError, DataWarning, Names, Progress, Summary,
     faer, summary::Table,
 };
 pub use mva_linalg::{ClassMoments, Moments};
 pub use outcome::{ChiSquaredTest, FTest, NormalTest, T2Test};
-pub use outliers::{Outlier, Outliers, outliers, outliers_within_classes};
+pub use outliers::{Outlier, Outliers, OutliersBuilder, outliers, outliers_within_classes};
 pub use parallel::{ParallelAnalysis, ParallelAnalysisBuilder};
 pub use retention::{count_above_average, count_for_share};
 pub use sampling::{MultivariateNormal, Wishart};

@@ -11,7 +11,7 @@ use crate::{ChiSquaredTest, Error, NormalTest, Warning, rank};
 
 /// Mardia's tests, from dᵢⱼ = (xᵢ − x̄)′S⁻¹(xⱼ − x̄) with S divided by n.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Mardia {
     /// The number of rows.
@@ -34,7 +34,7 @@ pub struct Mardia {
 
 /// [`Mardia`]'s tests in each class.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct MardiaByClass {
     /// The names of the classes.

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::summary::{Format, Summary, Table};
-use mva_core::{Covariance, DEFAULT_SEED, Data, DataError, Progress};
+use mva_core::{Covariance, DEFAULT_SEED, Data, DataError, DataWarning, Progress};
 use mva_linalg::{
-    Centred, ColumnMoments, Moments, Random, check_memory, check_semidefinite, cross_product,
-    eigenvalues, map_parts, random_stream, threads_for, to_correlation,
+    Centred, ColumnMoments, Moments, Random, check_memory, cross_product, eigenvalues, map_parts,
+    random_stream, semidefinite, threads_for, to_correlation,
 };
 use rand::seq::SliceRandom;
 
@@ -32,6 +32,8 @@ pub struct ParallelAnalysis {
     draws: usize,
     quantile: f64,
     permuted: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    warnings: Vec<DataWarning>,
 }
 
 /// The settings of a [`ParallelAnalysis`].
@@ -70,6 +72,11 @@ impl ParallelAnalysis {
         &self.thresholds
     }
 
+    /// What was done to mend the rounding of a given matrix.
+    pub fn warnings(&self) -> &[DataWarning] {
+        &self.warnings
+    }
+
     /// The eigenvalues beside their thresholds, to a few past those retained.
     pub fn summary(&self) -> Summary {
         let shown = self.eigenvalues.len().min(self.retained.saturating_add(3));
@@ -85,6 +92,7 @@ impl ParallelAnalysis {
         Summary::new("Horn's parallel analysis")
             .note(format!("Dimensions retained: {}", self.retained))
             .table(table)
+            .warn(&self.warnings)
     }
 }
 
@@ -128,8 +136,10 @@ impl ParallelAnalysisBuilder {
     pub fn fit_covariance(&self, given: &Covariance) -> Result<ParallelAnalysis, Error> {
         let n = given.n().ok_or(Error::UnknownSampleSize)?;
         given.standard_deviations()?;
-        check_semidefinite(given)?;
-        self.fit_eigenvalues(&eigenvalues(to_correlation(given.matrix()).as_ref())?, n, given.p())
+        let given = semidefinite(given)?;
+        let observed = eigenvalues(to_correlation(given.matrix()).as_ref())?;
+        let found = self.fit_eigenvalues(&observed, n, given.p())?;
+        Ok(ParallelAnalysis { warnings: given.warnings().to_vec(), ..found })
     }
 
     /// As [`fit`](Self::fit), from the leading eigenvalues, largest first, of the correlations of
@@ -249,8 +259,11 @@ fn judge(
     let range = |k| drawn(k).fold(f64::MIN, f64::max) - drawn(k).fold(f64::MAX, f64::min);
     let is_clear = (0..observed.len().min(retained + 1))
         .all(|k| (observed[k] - thresholds[k]).abs() > range(k));
-    let (eigenvalues, draws) = (observed.to_vec(), spectra.len());
-    (ParallelAnalysis { retained, eigenvalues, thresholds, draws, quantile, permuted }, is_clear)
+    let (eigenvalues, draws, warnings) = (observed.to_vec(), spectra.len(), Vec::new());
+    (
+        ParallelAnalysis { retained, eigenvalues, thresholds, draws, quantile, permuted, warnings },
+        is_clear,
+    )
 }
 
 /// The eigenvalues of the Pearson correlations, from the smaller of Z′Z and ZZ′.

@@ -3,8 +3,8 @@
 use mva_core::faer::{Mat, MatMut, MatRef};
 use mva_core::{Covariance, Data};
 use mva_linalg::{
-    Random, Whitening, check_memory, check_semidefinite, cross_product, multiply, product,
-    random_stream, zeroed_matrix,
+    Random, Whitening, check_memory, cross_product, multiply, product, random_stream, semidefinite,
+    zeroed_matrix,
 };
 use rand_distr::{ChiSquared, Distribution, StandardNormal};
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ use crate::error::within;
 
 /// U with U′U = A, a row for each dimension of A, which may be singular.
 fn root(given: &Covariance) -> Result<Mat<f64>, Error> {
-    check_semidefinite(given)?;
+    let given = semidefinite(given)?;
     Ok(product(Whitening::new(given.matrix())?.matrix().transpose(), given.matrix()))
 }
 

@@ -3,21 +3,22 @@
 use mva_core::faer::MatRef;
 use mva_core::summary::{Summary, number};
 use mva_core::{Covariance, Data, Names};
-use mva_linalg::{Moments, check_semidefinite, to_correlation};
+use mva_linalg::{Moments, semidefinite, to_correlation};
 
 use crate::error::{check_rows, within};
-use crate::{ChiSquaredTest, Error, rank};
+use crate::{ChiSquaredTest, Error, Warning, rank};
 
 /// Bartlett's test that the correlation matrix R is the identity.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Sphericity {
     /// −(n − 1 − (2p + 5)/6) ln|R|, on p(p − 1)/2 degrees of freedom.
-    #[cfg_attr(feature = "serde", serde(flatten))]
     pub test: ChiSquaredTest,
     /// ln|R|.
     pub log_determinant: f64,
+    /// Doubts about the result.
+    pub warnings: Vec<Warning>,
 }
 
 /// Tests whether the variables are uncorrelated. Collinear variables are refused, as |R| is 0.
@@ -35,8 +36,10 @@ pub fn sphericity_from_moments(moments: &Moments) -> Result<Sphericity, Error> {
 /// [`sphericity`] from a covariance or correlation matrix, which must have its n.
 pub fn sphericity_from_covariance(given: &Covariance) -> Result<Sphericity, Error> {
     let n = given.n().ok_or(Error::UnknownSampleSize)?;
-    check_semidefinite(given)?;
-    of_correlation(to_correlation(given.matrix()).as_ref(), n, given.variables())
+    let given = semidefinite(given)?;
+    let found = of_correlation(to_correlation(given.matrix()).as_ref(), n, given.variables())?;
+    let warnings = given.warnings().iter().cloned().map(Warning::Data).collect();
+    Ok(Sphericity { warnings, ..found })
 }
 
 fn of_correlation(r: MatRef<'_, f64>, n: usize, variables: &Names) -> Result<Sphericity, Error> {
@@ -55,7 +58,7 @@ impl Sphericity {
         let p = p as f64;
         let multiplier = n as f64 - 1.0 - (2.0 * p + 5.0) / 6.0;
         let test = ChiSquaredTest::new(multiplier * log_determinant.abs(), p * (p - 1.0) / 2.0)?;
-        Ok(Self { test, log_determinant })
+        Ok(Self { test, log_determinant, warnings: Vec::new() })
     }
 
     /// The test.
@@ -63,6 +66,7 @@ impl Sphericity {
         Summary::new("Bartlett's test of sphericity")
             .note(format!("Log determinant of the correlations: {}", number(self.log_determinant)))
             .table(ChiSquaredTest::table("Test", &[("No correlation", self.test)]))
+            .warn(&self.warnings)
     }
 }
 

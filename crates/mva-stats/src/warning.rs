@@ -39,8 +39,6 @@ pub enum Warning {
         /// Their names.
         names: Vec<String>,
     },
-    /// A table has cells that are not whole numbers.
-    FractionalCounts,
     /// The likelihood of a Box–Cox power still rises at the end of the range searched.
     PowerAtBound {
         /// The variables.
@@ -48,6 +46,19 @@ pub enum Warning {
     },
     /// The search for Box–Cox powers stopped short of the maximum.
     NotConverged,
+    /// The rows are too few for robust estimates, so the classical ones were used.
+    TooFewForRobust {
+        /// The number of rows.
+        n: usize,
+        /// The number needed.
+        needed: usize,
+    },
+    /// Many rows have one value of these variables, or obey one linear relation among them (an exact
+    /// fit), so they took no part in choosing the rows of a robust estimate.
+    ExactFit {
+        /// The variables.
+        variables: Vec<String>,
+    },
 }
 
 impl Warning {
@@ -78,9 +89,6 @@ impl fmt::Display for Warning {
             Self::EmptyCategories { names } => {
                 write!(f, "left out for having no counts: {}", quoted_list(names))
             }
-            Self::FractionalCounts => {
-                f.write_str("some cells are not whole numbers; the p-value holds only for counts")
-            }
             Self::PowerAtBound { variables } => write!(
                 f,
                 "the best power lies beyond the range searched for {}; a power does little for \
@@ -88,6 +96,18 @@ impl fmt::Display for Warning {
                 quoted_list(variables)
             ),
             Self::NotConverged => f.write_str("the search for the powers did not converge"),
+            Self::TooFewForRobust { n, needed } => write!(
+                f,
+                "{n} rows are too few for robust distances, which need {needed} here, so these are \
+                 the classical ones, and several outliers can hide one another; use fewer variables"
+            ),
+            Self::ExactFit { variables } => write!(
+                f,
+                "too many rows share one value, or obey one linear relation, for a robust spread \
+                 of {}; these count in the distances with their ordinary spread, so several \
+                 outliers in them alone can hide one another",
+                quoted_list(variables)
+            ),
         }
     }
 }

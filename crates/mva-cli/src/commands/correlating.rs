@@ -43,6 +43,9 @@ impl Correlating {
             "--correlation needs rows of data"
         } else if !is_pearson && self.standardize.given() == Some(false) {
             "--no-standardize needs --correlation pearson, since ranks and categories have no units"
+        } else if options.input == InputKind::Correlation && self.standardize.given() == Some(false)
+        {
+            "--no-standardize needs data or covariances, since a correlation matrix has no units"
         } else if self.continuity.is_some() && self.correlation != Kind::Polychoric {
             "--continuity needs --correlation polychoric"
         } else {

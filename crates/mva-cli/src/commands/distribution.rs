@@ -99,6 +99,7 @@ macro_rules! answer {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    super::unused::check_pictures(&args.page, false)?;
     let (question, asked) = match (args.at, args.lower, args.upper) {
         (Some(x), None, None) if x.is_nan() => return Err(usage("--at needs a number")),
         (Some(x), None, None) => (Question::At(x), format!("At x = {x:?}")),

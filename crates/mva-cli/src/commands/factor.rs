@@ -8,7 +8,7 @@ use mva::{Data, Names};
 use serde_json::json;
 
 use super::correlating::Correlating;
-use crate::failure::usage;
+use super::unused::{refuse, shows_tables};
 use crate::input::{Input, Sample};
 use crate::options::Common;
 use crate::options::takes::{COVARIANCE, KNOWN_CLASSES, MOMENTS, PAIRWISE, ROWS, SAVE};
@@ -20,8 +20,8 @@ use crate::values::{positive, proportion, share};
 #[command(after_help = "Example:\n  \
     mva factor bfi.csv --missing pairwise --correlation polychoric --sort --cutoff 0.3")]
 pub(crate) struct Args {
-    /// Number of factors, or a rule: parallel, map or above-average
-    #[arg(long, value_name = "M", default_value = "parallel", value_parser = count)]
+    /// Number of factors, or a rule: sequential, parallel, map or above-average
+    #[arg(long, value_name = "M", default_value = "sequential", value_parser = count)]
     factors: Count,
     /// Take the fewest factors whose eigenvalues have this share of the variance, such as 0.8
     #[arg(long, value_name = "SHARE", conflicts_with = "factors", value_parser = share)]
@@ -99,10 +99,11 @@ enum ScoresName {
 fn count(text: &str) -> Result<Count, &'static str> {
     match (text, positive(text)) {
         (_, Ok(count)) => Ok(Count::Given(count)),
+        ("sequential", _) => Ok(Count::Sequential),
         ("parallel", _) => Ok(Count::Parallel),
         ("map", _) => Ok(Count::Map),
         ("above-average", _) => Ok(Count::AboveAverage),
-        _ => Err("give a whole number from 1, or parallel, map or above-average"),
+        _ => Err("give a whole number from 1, or sequential, parallel, map or above-average"),
     }
 }
 
@@ -112,10 +113,7 @@ fn floor(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    if args.uniquenesses.is_some() && matches!(args.method, MethodName::Pc) {
-        return Err(usage("--method pc has no use for --uniquenesses; try --method paf-one-step"));
-    }
-    args.correlating.check(args.common.options())?;
+    check(&args)?;
     let input = args.common.open()?;
     let builder = builder(&args, &input);
     let fitted = match args.correlating.sample(&input)? {
@@ -178,6 +176,36 @@ pub(crate) fn run(args: Args) -> Result<()> {
     output.pictures(|| crate::pictures::factor(&model, &input)).model(&model).write(&input)
 }
 
+fn check(args: &Args) -> Result<()> {
+    let options = args.common.options();
+    refuse(
+        args.uniquenesses.is_some() && matches!(args.method, MethodName::Pc),
+        "--method pc has no use for --uniquenesses; try --method paf-one-step",
+    )?;
+    refuse(
+        args.max_iterations.is_some()
+            && matches!(args.method, MethodName::Pc | MethodName::PafOneStep),
+        "--max-iterations needs a method that iterates: minres, ml or paf",
+    )?;
+    refuse(
+        (args.no_kaiser || args.restarts.is_some()) && matches!(args.rotation, RotationName::None),
+        "--no-kaiser and --restarts have no use with --rotation none",
+    )?;
+    refuse(
+        args.restarts.is_some() && args.factors == Count::Given(1),
+        "--restarts has no use with one factor, which is never rotated",
+    )?;
+    refuse(
+        (args.sort || args.cutoff > 0.0) && !shows_tables(options),
+        "--sort and --cutoff change only the printed loadings, and this call prints none",
+    )?;
+    refuse(
+        args.residuals && !shows_tables(options) && !options.json,
+        "--residuals adds to the report or to --json, and this call prints neither",
+    )?;
+    args.correlating.check(options)
+}
+
 fn builder(args: &Args, input: &Input) -> FactorAnalysisBuilder {
     let mut builder = FactorAnalysis::builder()
         .factors(args.variance.map_or(args.factors, Count::Variance))
@@ -206,14 +234,28 @@ fn builder(args: &Args, input: &Input) -> FactorAnalysisBuilder {
         ScoresName::Thompson => Scores::Thompson,
         ScoresName::Bartlett => Scores::Bartlett,
     });
-    type Builder = FactorAnalysisBuilder;
-    builder = scores.into_iter().fold(builder, Builder::scores);
-    builder = args.correlating.standardize.given().into_iter().fold(builder, Builder::standardize);
-    builder = args.correlating.continuity.into_iter().fold(builder, Builder::continuity);
-    builder = args.restarts.map(|n| n as usize).into_iter().fold(builder, Builder::restarts);
-    builder = args.uniquenesses.clone().into_iter().fold(builder, Builder::uniquenesses);
-    builder = args.floor.into_iter().fold(builder, Builder::floor);
-    args.max_iterations.into_iter().fold(builder, Builder::max_iterations)
+    if let Some(scores) = scores {
+        builder = builder.scores(scores);
+    }
+    if let Some(standardize) = args.correlating.standardize.given() {
+        builder = builder.standardize(standardize);
+    }
+    if let Some(continuity) = args.correlating.continuity {
+        builder = builder.continuity(continuity);
+    }
+    if let Some(restarts) = args.restarts {
+        builder = builder.restarts(restarts as usize);
+    }
+    if let Some(shares) = &args.uniquenesses {
+        builder = builder.uniquenesses(shares.clone());
+    }
+    if let Some(floor) = args.floor {
+        builder = builder.floor(floor);
+    }
+    if let Some(most) = args.max_iterations {
+        builder = builder.max_iterations(most);
+    }
+    builder
 }
 
 /// Adds the options that do what the library's message advises.
@@ -225,6 +267,7 @@ fn with_options(error: Error) -> anyhow::Error {
         Error::Singular { .. } => "--exclude, --method minres or --method pc",
         Error::SingularScores { .. } => "--exclude, --scores thompson or --scores bartlett",
         Error::UnequalUnits { .. } => "--standardize",
+        Error::EmptyFactors { found: 1.., .. } => "--factors M or --floor",
         _ => return error.into(),
     };
     anyhow::anyhow!("{error} ({options})")

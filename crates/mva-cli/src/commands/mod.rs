@@ -28,6 +28,7 @@ mod moments;
 mod pca;
 mod profile;
 mod test;
+mod unused;
 
 use anyhow::Result;
 use clap::Subcommand;

@@ -6,12 +6,16 @@ use mva::{Data, Moments, Names};
 
 use super::correlating::Correlating;
 use super::test::Draws;
+use super::unused::{gives_rows, refuse};
 use crate::failure::usage;
 use crate::input::{Input, Sample};
 use crate::options::takes::{COVARIANCE, KNOWN_CLASSES, MOMENTS, PAIRWISE, ROWS, SAVE};
-use crate::options::{Common, Missing};
+use crate::options::{Common, InputKind, Missing};
 use crate::output::{Model, Output, PerRow};
 use crate::values::{positive, share};
+
+/// With no more variables or rows than this, the variances that are not kept cost next to nothing.
+const ALWAYS_LISTED: usize = 300;
 
 /// Principal component analysis, of the correlations unless --no-standardize is given
 #[derive(clap::Args)]
@@ -20,6 +24,9 @@ pub(crate) struct Args {
     /// Number of components to keep [default: all]
     #[arg(long, value_name = "K", group = "keep", value_parser = positive)]
     components: Option<usize>,
+    /// With --components, list the variances of the others too, however large the table is
+    #[arg(long, requires = "components")]
+    spectrum: bool,
     /// Keep the fewest components that have this share of the variance, such as 0.9
     #[arg(long, value_name = "SHARE", group = "keep", value_parser = share)]
     variance: Option<f64>,
@@ -55,6 +62,7 @@ enum Route {
 pub(crate) fn run(args: Args) -> Result<()> {
     args.correlating.check(args.common.options())?;
     check_parallel(&args)?;
+    check_uses(&args)?;
     let input = args.common.open()?;
     let builder = builder(&args).pairwise(input.is_pairwise());
     let builder = match args.draws.settings(&input) {
@@ -64,7 +72,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         draws if args.parallel => builder.parallel_analysis(draws),
         _ => builder,
     };
-    let pca = match args.correlating.sample(&input)? {
+    let sample = args.correlating.sample(&input)?;
+    let size = match &sample {
+        Sample::Rows(rows) => rows.data().n().min(input.variables().len()),
+        _ => input.variables().len(),
+    };
+    let is_cheap = size <= ALWAYS_LISTED && args.solver != Route::Truncated;
+    let builder = builder.whole_spectrum(args.spectrum || is_cheap);
+    let pca = match sample {
         Sample::Rows(rows) => builder.fit(rows.data())?,
         Sample::Matrix(given) => builder.fit_covariance(&given)?,
         Sample::Moments(moments) if input.is_streamed() => match args.solver {
@@ -85,6 +100,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .key("cumulative_proportions", pca.cumulative_proportions())
         .key("total_variance", pca.total_variance())
         .key("reconstruction_error", pca.reconstruction_error())
+        .optional("spectrum", args.spectrum.then(|| pca.spectrum()))
         .key("solver", pca.solver())
         .matrix("axes", pca.axes())
         .computed_matrix("loadings", || pca.loadings())
@@ -93,6 +109,23 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .pictures(|| crate::pictures::pca(&pca, &input))
         .model(&pca)
         .write(&input)
+}
+
+fn check_uses(args: &Args) -> Result<()> {
+    let options = args.common.options();
+    let draws_scores = options.page.is_wanted() && options.input == InputKind::Data;
+    refuse(
+        args.whiten && !gives_rows(options) && !draws_scores,
+        "--whiten changes only the scores, so it needs --rows, --out, --save or pictures of rows",
+    )?;
+    refuse(
+        !matches!(args.solver, Route::Auto | Route::Eigen) && options.input != InputKind::Data,
+        "that --solver needs the rows themselves",
+    )?;
+    refuse(
+        args.solver == Route::Truncated && (args.components.is_none() || args.spectrum),
+        "--solver truncated needs a number of components (--components), and has no --spectrum",
+    )
 }
 
 fn check_parallel(args: &Args) -> Result<()> {

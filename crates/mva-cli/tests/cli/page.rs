@@ -39,11 +39,15 @@ fn each_command_writes_its_pictures_and_a_report_of_them() {
     ];
     for (call, names) in calls {
         let scratch = Scratch::new();
-        let (text, _) = scratch.mva(&format!("{call} --report page.html --plots out")).exits(0);
+        let outputs =
+            if names.is_empty() { "--report page.html" } else { "--report page.html --plots out" };
+        let (text, _) = scratch.mva(&format!("{call} {outputs}")).exits(0);
         assert_eq!(text, scratch.mva(call).exits(0).0, "{call}");
-        assert_eq!(files(&scratch, "out").replace(".svg", ""), names, "{call}");
+        if !names.is_empty() {
+            assert_eq!(files(&scratch, "out").replace(".svg", ""), names, "{call}");
+        }
         let page = scratch.read("page.html");
-        assert!(page.contains("<table>") && page.contains("--report page.html --plots out</pre>"));
+        assert!(page.contains("<table>") && page.contains(&format!("{outputs}</pre>")));
         for name in names.split_whitespace() {
             assert!(page.contains(&scratch.read(&format!("out/{name}.svg"))), "{call}: {name}");
         }

@@ -64,7 +64,8 @@ fn checks_of_assumptions() {
     let overall = mva("test normality iris.csv").json();
     assert_close(&overall["kurtosis"]["statistic"], &[-0.23011211448105], 1e-10);
     assert_eq!(mva("test normality iris.csv --group Species").json()["by_class"][2]["n"], 50);
-    let outliers = mva("test outliers usarrests.csv --label State --alpha 0.1 --rows").json();
+    let outliers =
+        mva("test outliers usarrests.csv --label State --alpha 0.1 --rows --classical").json();
     assert!(outliers["outliers"][0]["label"].as_str().unwrap().contains("Alaska"));
     assert_close(
         &json!(numbers(&outliers["squared_distances"]).iter().sum::<f64>()),
@@ -119,4 +120,52 @@ fn parallel_analysis_chooses_components() {
     assert_eq!(mva("test parallel harman74.csv --input correlation --n 145").json()["draws"], 200);
     mva("pca usarrests.csv --columns Murder,UrbanPop --parallel").refuses(&["no component"]);
     mva("pca usarrests.csv --permute").rejects_usage(&["--parallel"]);
+}
+
+#[test]
+fn outliers_are_robust_and_their_picture_names_only_them() {
+    let scratch = crate::helpers::Scratch::new();
+    for (options, count) in [("", 14), ("--classical", 1), ("--classical --alpha 1e-12", 0)] {
+        let call = format!("test outliers {{data}}/hbk.csv --plots plots {options}");
+        assert_eq!(scratch.mva(&call).json()["outliers"].as_array().unwrap().len(), count);
+        let picture = scratch.read("plots/qq.svg");
+        assert!(picture.contains("class=\"limit\""));
+        assert_eq!(picture.matches("class=\"label\"").count(), count, "{options}");
+    }
+}
+
+#[test]
+fn independence_needs_whole_counts() {
+    mva("test independence -").stdin("name,a,b\nx,10,20.5\ny,30,7\n").refuses(&["20.5", "whole"]);
+}
+
+#[test]
+fn options_without_an_effect_are_refused() {
+    for (call, option) in [
+        ("test manova iris.csv --group Species --plots plots", "--plots"),
+        ("test outliers iris.csv --report page.html --plot-dimensions 1,2", "--plot-dimensions"),
+        ("test box-cox usarrests.csv --no-standardize", "--no-standardize"),
+        ("distribution normal --at 1 --plots plots", "--plots"),
+        ("pca usarrests.csv --whiten", "--whiten"),
+        ("pca usarrests.csv --solver truncated", "--components"),
+        ("pca ability.csv --input covariance --solver svd", "--solver"),
+        ("pca harman74.csv --input correlation --no-standardize", "--no-standardize"),
+        ("factor bfi.csv --method pc --max-iterations 9", "--max-iterations"),
+        ("factor bfi.csv --rotation none --no-kaiser", "--no-kaiser"),
+        ("factor bfi.csv --factors 1 --restarts 5", "--restarts"),
+        ("factor bfi.csv --sort --json", "--sort"),
+        ("factor bfi.csv --residuals --out -", "--residuals"),
+    ] {
+        mva(call).rejects_usage(&[option]);
+    }
+}
+
+#[test]
+fn every_command_takes_a_matrix_as_it_was_printed_and_says_what_it_did() {
+    let printed = "a,b,c\n1,0.61,0.80\n0.60,1,0.97\n0.80,0.97,1\n";
+    for command in ["pca", "factor --factors 1", "test sphericity", "test parallel"] {
+        let call = format!("{command} - --input correlation --n 100");
+        let warnings = mva(&call).stdin(printed).json()["warnings"].to_string();
+        assert!(warnings.contains("averaged") && warnings.contains("smoothed"), "{warnings}");
+    }
 }

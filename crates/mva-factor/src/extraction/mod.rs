@@ -3,6 +3,8 @@
 mod newton;
 mod objective;
 
+use std::ops::Range;
+
 use mva_core::DataError;
 use mva_core::faer::{Mat, MatRef};
 use mva_linalg::{map_parts, random_stream, threads_for};
@@ -19,17 +21,23 @@ const MOST_PLAIN_STEPS: usize = 50;
 /// Up to this many variables, one of them can take over a weak factor, and starts are cheap.
 const FEW_VARIABLES: usize = 100;
 
+/// Up to this many, even a sound minimum can have a better rival, so further starts are always tried.
+const VERY_FEW_VARIABLES: usize = 32;
+
 /// What to extract, and from what.
 pub(crate) struct Problem<'a> {
     /// Correlations, or covariances scaled so that the largest variance is 1.
     pub(crate) matrix: MatRef<'a, f64>,
+    /// For wide data, which maximum likelihood cannot take, the n × p matrix Z with Z′Z = `matrix`.
+    pub(crate) root: Option<MatRef<'a, f64>>,
     /// ln det of the matrix; only maximum likelihood reads it.
     pub(crate) log_determinant: f64,
     pub(crate) factors: usize,
     /// The least uniqueness, as a share of each variance.
     pub(crate) floor: f64,
     pub(crate) max_iterations: usize,
-    pub(crate) seed: u64,
+    /// The seed of the further starts. Without one, the first minimum is taken.
+    pub(crate) seed: Option<u64>,
 }
 
 /// A solution in the units of the problem's matrix.
@@ -60,9 +68,7 @@ impl Problem<'_> {
                 Minimum { point, iterations: 1, converged: true }
             }
             Method::PrincipalFactor => self.iterate(&objective, point)?,
-            Method::MinimumResidual | Method::MaximumLikelihood => {
-                self.best(&objective, point, start)?
-            }
+            Method::MinimumResidual | Method::MaximumLikelihood => self.best(&objective, point)?,
         };
         let Minimum { point, iterations, converged } = found;
         let loadings = objective.loadings(&point);
@@ -91,43 +97,60 @@ impl Problem<'_> {
         Ok(Minimum { iterations: found.iterations + steps, ..found })
     }
 
-    /// Rival minima come with Heywood cases: each spends a weak factor on another variable.
-    fn best(
-        &self,
-        objective: &Objective<'_>,
-        point: Point,
-        start: &[f64],
-    ) -> Result<Minimum, DataError> {
-        let p = self.matrix.nrows();
+    /// The best minimum. Rivals spend a weak factor on other variables, often as Heywood cases.
+    fn best(&self, objective: &Objective<'_>, point: Point) -> Result<Minimum, DataError> {
         let first = minimize(objective, point, self.max_iterations, Goal::Exact)?;
-        if !first.converged || !objective.may_have_rivals(&first.point) {
-            return Ok(first);
-        }
-        // About m variables start with little uniqueness, and so draw the factors to themselves.
-        let from_random = |index: usize| {
-            let mut random = random_stream(self.seed, index as u64);
-            let lower = |share: &f64| {
-                share
-                    * (1.0
-                        - 0.9 * random.random::<f64>().powf(p as f64 / self.factors as f64 - 1.0))
-            };
-            let shares: Vec<f64> = start.iter().map(lower).collect();
-            let point = objective.at(objective.parameters(&shares), Some(&first.point))?;
-            minimize(objective, point, self.max_iterations, Goal::RivalTo(&first.point))
-                .map(|found| found.point)
+        let is_cut_short = !first.converged && first.iterations == self.max_iterations;
+        let is_in_doubt = !is_cut_short && objective.may_have_rivals(&first.point);
+        let Some(seed) = self.seed.filter(|_| is_in_doubt) else { return Ok(first) };
+
+        let p = self.matrix.nrows();
+        let [some, all] = match p {
+            ..=VERY_FEW_VARIABLES => [10, 50],
+            _ if p <= FEW_VARIABLES => [8, 8],
+            _ => [2, 2],
         };
-        let starts = if p <= FEW_VARIABLES { 8 } else { 2 };
-        // Starts differ much in length, so each is a task of its own.
-        let parts = if threads_for(starts * 50 * p * p * (p + 40)) > 1 { starts } else { 1 };
-        let rivals =
-            map_parts(starts, parts, |indices| indices.map(from_random).collect::<Vec<_>>());
-        let rivals = rivals.into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
+        let mut rivals = self.rivals(objective, &first.point, seed, 0..some)?;
+        if rivals.iter().any(|rival| rival.converged) {
+            rivals.extend(self.rivals(objective, &first.point, seed, some..all)?);
+        }
         let to_beat = first.point.value - 1e-9 * first.point.value.abs() - first.point.noise;
-        match rivals.into_iter().min_by(|a, b| a.value.total_cmp(&b.value)) {
+        match rivals.into_iter().map(|rival| rival.point).min_by(|a, b| a.value.total_cmp(&b.value))
+        {
             Some(rival) if rival.value < to_beat => {
                 minimize(objective, rival, self.max_iterations, Goal::Exact)
             }
             _ => Ok(first),
         }
+    }
+
+    /// Where the random `starts` end. Those that fall back to the `known` minimum have not converged.
+    ///
+    /// Each uniqueness starts anywhere from 0 to 1. Starts drawn near the usual one would all be
+    /// alike for a nearly singular matrix, where that one puts many variables at the floor.
+    fn rivals(
+        &self,
+        objective: &Objective<'_>,
+        known: &Point,
+        seed: u64,
+        starts: Range<usize>,
+    ) -> Result<Vec<Minimum>, DataError> {
+        let p = self.matrix.nrows();
+        // The variables draw in an order of their own, so that the order of the columns is no matter.
+        let weights = Vec::from_fn(p, |j| self.matrix.col(j).squared_norm_l2());
+        let mut order: Vec<usize> = (0..p).collect();
+        order.sort_by(|&i, &j| weights[i].total_cmp(&weights[j]));
+        let from_random = |index: usize| {
+            let mut random = random_stream(seed, (starts.start + index) as u64);
+            let mut shares = vec![0.0; p];
+            order.iter().for_each(|&i| shares[i] = random.random());
+            let point = objective.at(objective.parameters(&shares), Some(known))?;
+            minimize(objective, point, self.max_iterations, Goal::RivalTo(known))
+        };
+        // Starts differ much in length, so each is a task of its own.
+        let count = starts.len();
+        let parts = if threads_for(count * 50 * p * p * (p + 40)) > 1 { count } else { 1 };
+        let found = map_parts(count, parts, |indices| indices.map(from_random).collect::<Vec<_>>());
+        found.into_iter().flatten().collect()
     }
 }

@@ -58,7 +58,7 @@ pub(super) fn minimize(
             return Ok(Minimum { point, iterations, converged });
         }
         // The Hessian of a perfect fit serves strong factors. Weak ones repay the exact one.
-        if is_slow && iterations >= 2 && !point.is_complete() {
+        if is_slow && iterations >= 2 && !point.is_complete() && objective.can_complete() {
             (point, last_size) = (objective.completed(point)?, f64::INFINITY);
             continue;
         }

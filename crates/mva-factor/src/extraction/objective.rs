@@ -11,15 +11,22 @@
 //! Sums over the other pairs follow from the trace, norm and determinant of M, so a large problem
 //! needs the leading pairs only.
 
-use mva_core::DataError;
-use mva_core::faer::{Mat, MatRef};
-use mva_linalg::simd::vectorized;
-use mva_linalg::{Eigen, graded_eigen, leading_eigen_within, multiply};
+use std::cell::LazyCell;
 
-use super::{FEW_VARIABLES, Problem};
+use mva_core::DataError;
+use mva_core::faer::{Mat, MatMut, MatRef};
+use mva_linalg::simd::vectorized;
+use mva_linalg::{
+    Eigen, Operator, graded_eigen, leading_eigen_within, multiply, multiply_add, product,
+};
+
+use super::{FEW_VARIABLES, Problem, VERY_FEW_VARIABLES};
 
 /// From this many variables on, Lanczos's method finds strong factors sooner than a reduction does.
 const ITERATED: usize = 200;
+
+/// Wide data with more variables than this never pay for all eigenpairs, which cost p³.
+const MOST_COMPLETED: usize = 1000;
 
 /// The measure of misfit.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +42,8 @@ pub(super) struct Objective<'a> {
     least: Vec<f64>,
     /// The change in each parameter that counts as 1.
     units: Vec<f64>,
+    /// The sum of the squares of S off its diagonal, where the misfit is of squares.
+    off_diagonal: f64,
 }
 
 /// The objective at some parameters.
@@ -67,7 +76,12 @@ impl<'a> Objective<'a> {
             Discrepancy::Likelihood => 1.0,
         };
         let units = (0..p).map(unit).collect();
-        let mut objective = Self { problem, discrepancy, least: Vec::new(), units };
+        let above = |j: usize| problem.matrix.col(j).get(..j).squared_norm_l2();
+        let off_diagonal = match discrepancy {
+            Discrepancy::Squares => 2.0 * (0..p).map(above).sum::<f64>(),
+            Discrepancy::Likelihood => 0.0,
+        };
+        let mut objective = Self { problem, discrepancy, least: Vec::new(), units, off_diagonal };
         objective.least = objective.parameters(&vec![0.0; p]);
         objective
     }
@@ -134,15 +148,12 @@ impl<'a> Objective<'a> {
         f64::from(self.discrepancy == Discrepancy::Likelihood)
     }
 
-    /// Whether a minimum has a Heywood case, or a last factor hardly stronger than the next.
+    /// Whether a minimum has very few variables, a Heywood case, or a last factor hardly stronger than the next.
     pub(super) fn may_have_rivals(&self, point: &Point) -> bool {
         let (m, p) = (self.problem.factors, point.parameters.len());
         let strength = |k: usize| point.spectrum.values[k] - self.baseline();
-        let is_close = p <= FEW_VARIABLES
-            && point.is_complete()
-            && m < p
-            && 2.0 * strength(m) > strength(m - 1);
-        is_close || (0..p).any(|i| self.slack(point, i) == 0.0)
+        let is_close = p <= FEW_VARIABLES && m < p && 2.0 * strength(m) > strength(m - 1);
+        p <= VERY_FEW_VARIABLES || is_close || (0..p).any(|i| self.slack(point, i) == 0.0)
     }
 
     /// Evaluates the objective, finding eigenpairs in the way that served a point `near` it.
@@ -154,6 +165,11 @@ impl<'a> Objective<'a> {
         let (m, p) = (self.problem.factors, parameters.len());
         let few_pairs = p >= 64 + 10 * m && !near.is_some_and(Point::is_complete);
         self.evaluate(parameters, few_pairs, near)
+    }
+
+    /// Whether all eigenpairs, and so the exact Hessian, are worth their cost.
+    pub(super) fn can_complete(&self) -> bool {
+        self.problem.root.is_none() || self.units.len() <= MOST_COMPLETED
     }
 
     /// The same point with all its eigenpairs.
@@ -168,19 +184,29 @@ impl<'a> Objective<'a> {
         near: Option<&Point>,
     ) -> Result<Point, DataError> {
         let (m, p, baseline) = (self.problem.factors, parameters.len(), self.baseline());
-        let matrix = self.matrix(&parameters);
+        let matrix = LazyCell::new(|| self.matrix(&parameters));
+        let diagonal = Vec::from_fn(p, |i| match self.discrepancy {
+            Discrepancy::Squares => self.problem.matrix[(i, i)] - parameters[i],
+            Discrepancy::Likelihood => self.problem.matrix[(i, i)] * (-parameters[i]).exp(),
+        });
         let mut found = None;
         if few_pairs && p >= ITERATED && near.is_none_or(|near| near.is_iterated) {
             let guess = near.map(|near| near.spectrum.vectors.as_ref());
-            found = leading_eigen_within(&matrix.as_ref(), m, guess, p / 2)?;
+            let operator: &dyn Operator = match self.problem.root {
+                Some(root) => &Reduced { root, uniquenesses: &parameters },
+                None => &Mat::as_ref(&matrix),
+            };
+            found = leading_eigen_within(operator, m, guess, p / 2)?;
         }
-        let (is_iterated, pairs) = (found.is_some(), if few_pairs { m } else { p });
-        let spectrum =
-            found.map_or_else(|| graded_eigen(matrix.as_ref(), &self.units, pairs, pairs), Ok)?;
+        // The value after the last factor's tells how close a rival may be.
+        let is_iterated = found.is_some();
+        let (values, vectors) = if few_pairs { (m + 1, m) } else { (p, p) };
+        let spectrum = found
+            .map_or_else(|| graded_eigen(Mat::as_ref(&matrix), &self.units, values, vectors), Ok)?;
         let rank = spectrum.values[..m].iter().take_while(|&&value| value > baseline).count();
         let (leading, others) = spectrum.values.split_at(rank);
 
-        let mut gradient: Vec<f64> = (0..p).map(|i| baseline - matrix[(i, i)]).collect();
+        let mut gradient: Vec<f64> = diagonal.iter().map(|entry| baseline - entry).collect();
         for (k, value) in leading.iter().enumerate() {
             let entries = gradient.iter_mut().zip(spectrum.vectors.col_as_slice(k));
             entries.for_each(|(slope, v)| *slope += (value - baseline) * v * v);
@@ -191,16 +217,18 @@ impl<'a> Objective<'a> {
                 (0.5 * squares, (squares * p as f64).sqrt() * spectrum.values[0].abs())
             }
             Discrepancy::Squares => {
-                let all = matrix.squared_norm_l2();
+                let all =
+                    self.off_diagonal + diagonal.iter().map(|entry| entry * entry).sum::<f64>();
                 (0.5 * (all - leading.iter().map(|value| value * value).sum::<f64>()), all)
             }
             Discrepancy::Likelihood => {
-                let trace = (0..p).map(|i| matrix[(i, i)]).sum::<f64>();
+                let trace = diagonal.iter().sum::<f64>();
                 let log_determinant = self.problem.log_determinant - parameters.iter().sum::<f64>();
                 let fitted = leading.iter().map(|value| value - value.ln() - 1.0).sum::<f64>();
                 (trace - log_determinant - p as f64 - fitted, trace + log_determinant.abs())
             }
         };
+        drop(matrix);
         Ok(Point {
             parameters,
             value,
@@ -277,6 +305,27 @@ impl<'a> Objective<'a> {
             inner: Mat::zeros(coupling.nrows(), rank),
             coupling,
         }
+    }
+}
+
+/// Z′Z − Ψ, applied without being formed.
+struct Reduced<'a> {
+    root: MatRef<'a, f64>,
+    uniquenesses: &'a [f64],
+}
+
+impl Operator for Reduced<'_> {
+    fn dimension(&self) -> usize {
+        self.uniquenesses.len()
+    }
+
+    fn apply(&self, vectors: MatRef<'_, f64>, mut images: MatMut<'_, f64>) {
+        for k in 0..vectors.ncols() {
+            for (i, uniqueness) in self.uniquenesses.iter().enumerate() {
+                images[(i, k)] -= uniqueness * vectors[(i, k)];
+            }
+        }
+        multiply_add(images, 1.0, self.root.transpose(), product(self.root, vectors).as_ref());
     }
 }
 

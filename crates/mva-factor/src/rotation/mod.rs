@@ -96,22 +96,20 @@ impl RotatedBuilder {
         if m == 1 || self.rotation == Rotation::None {
             return Ok(Rotated::arranged(a, Mat::identity(m, m), Mat::identity(m, m)));
         }
-        let scaled = scaled(a, false);
+        let searched = scaled(a, self.kaiser);
         // An oblique rotation divides by the loadings' cross-products, and has no optimum otherwise.
         if self.rotation.is_oblique() {
-            inverse_cross_product(scaled.as_ref())?;
+            inverse_cross_product(searched.as_ref())?;
         }
-        let (best, starts) = match self.kaiser {
-            true => self.search(self::scaled(a, true).as_ref()),
-            false => self.search(scaled.as_ref()),
-        };
+        let (best, starts) = self.search(searched.as_ref());
         let matrix = match self.rotation {
-            Rotation::Promax => promax(scaled.as_ref(), best.matrix.as_ref())?,
+            Rotation::Promax => promax(scaled(a, false).as_ref(), best.matrix.as_ref())?,
             _ => best.matrix,
         };
-        let correlations = match self.rotation.is_oblique() {
-            true => to_correlation(inverse_cross_product(matrix.as_ref())?.as_ref()),
-            false => Mat::identity(m, m),
+        let correlations = if self.rotation.is_oblique() {
+            to_correlation(inverse_cross_product(matrix.as_ref())?.as_ref())
+        } else {
+            Mat::identity(m, m)
         };
         Ok(Rotated {
             starts,
@@ -185,10 +183,8 @@ fn promax(a: MatRef<'_, f64>, varimax: MatRef<'_, f64>) -> Result<Mat<f64>, Erro
 /// (A′A)⁻¹.
 pub(crate) fn inverse_cross_product(a: MatRef<'_, f64>) -> Result<Mat<f64>, Error> {
     let whitening = Whitening::new(cross_product(a).as_ref())?;
-    match whitening.is_full_rank() {
-        true => Ok(whitening.inverse()),
-        false => Err(Error::EmptyFactors { factors: a.ncols(), found: whitening.rank() }),
-    }
+    let empty = Error::EmptyFactors { factors: a.ncols(), found: whitening.rank() };
+    whitening.is_full_rank().then(|| whitening.inverse()).ok_or(empty)
 }
 
 impl Rotated {

@@ -1,7 +1,10 @@
 //! Heywood cases, singular matrices, and what must be refused.
 
 use mva_factor::faer::Mat;
-use mva_factor::{Count, Covariance, Error, FactorAnalysis, Method, Rotation, Scores, Warning};
+use mva_factor::{
+    Count, Covariance, DataWarning, Error, FactorAnalysis, Method, Rotation, Scores, Warning,
+};
+use mva_tests::compare::{assert_close, assert_matrix_close};
 use mva_tests::data::load;
 use mva_tests::normal_matrix;
 
@@ -51,9 +54,7 @@ fn a_singular_matrix_stops_only_what_needs_its_inverse() {
     let x =
         Mat::from_fn(x.nrows(), 11, |i, j| if j < 10 { x[(i, j)] } else { x[(i, 1)] + x[(i, 2)] });
     let by = |method| FactorAnalysis::builder().factors(2).method(method);
-    for method in
-        [Method::PrincipalFactorOneStep, Method::PrincipalFactor, Method::MaximumLikelihood]
-    {
+    for method in [Method::PrincipalFactorOneStep, Method::MaximumLikelihood] {
         assert_refused(
             by(method).fit(&x),
             "singular (collinear with the other variables: \"x11\")",
@@ -65,6 +66,7 @@ fn a_singular_matrix_stops_only_what_needs_its_inverse() {
     assert_refused(by(Method::MinimumResidual).scores(Scores::Regression).fit(&x), "Bartlett's");
     for (method, scores) in [
         (Method::MinimumResidual, Scores::Thompson),
+        (Method::PrincipalFactor, Scores::Thompson),
         (Method::PrincipalComponent, Scores::Regression),
     ] {
         let model = by(method).fit(&x).unwrap();
@@ -137,9 +139,17 @@ fn an_exact_fit_converges_and_says_if_it_is_one_of_many() {
 /// Jacobi's SVD of the rows does not mind the units of a column.
 #[test]
 fn variables_in_small_units_keep_their_eigenvalues_and_loadings() {
-    for (p, place) in [(9, 0), (9, 8), (20, 7), (50, 49)] {
+    for (p, place, unit) in [
+        (9, 0, 2e5),
+        (9, 8, 2e5),
+        (20, 7, 2e5),
+        (50, 49, 2e5),
+        (4, 2, 1e9),
+        (9, 3, 3e6),
+        (50, 20, 1e12),
+    ] {
         let (n, noise) = (200, normal_matrix(200, p + 2, 5));
-        let units = |j: usize| if j == place { 2e5 } else { 0.1f64.powi(j as i32 % 4) };
+        let units = |j: usize| if j == place { unit } else { 0.1f64.powi(j as i32 % 4) };
         let mut x = Mat::from_fn(n, p, |i, j| (noise[(i, j)] + noise[(i, p + j % 2)]) * units(j));
         for j in 0..p {
             let mean = x.col(j).sum() / n as f64;
@@ -172,4 +182,69 @@ fn covariances_in_very_unequal_units_are_named_as_the_cause() {
     assert_eq!(fit(200.0, false).unwrap().warnings()[0], warning);
     assert_refused(fit(1e100, false), &warning.to_string());
     assert_eq!(fit(1e100, true).unwrap().warnings(), []);
+}
+
+#[test]
+fn a_correlation_matrix_has_only_the_standardised_alpha() {
+    let model = FactorAnalysis::builder().factors(4).fit_covariance(&harman()).unwrap();
+    let scales = model.scales();
+    assert!(scales.iter().all(|scale| scale.alpha.is_none() && scale.standardized_alpha.is_some()));
+    assert!(!model.to_string().contains("Alpha"));
+}
+
+#[test]
+fn wide_rows_give_what_their_moments_give() {
+    let noise = normal_matrix(30, 242, 4);
+    let x = Mat::from_fn(30, 240, |i, j| {
+        (noise[(i, j)] + noise[(i, 240 + j % 2)]) * (1 + j % 3) as f64
+    });
+    let moments = mva_factor::Moments::new(&x).unwrap();
+    for (method, count, standardize) in [
+        (Method::MinimumResidual, Count::Sequential, true),
+        (Method::MinimumResidual, Count::Parallel, false),
+        (Method::PrincipalFactor, Count::Given(3), true),
+        (Method::PrincipalComponent, Count::Map, true),
+    ] {
+        let builder =
+            FactorAnalysis::builder().method(method).factors(count).standardize(standardize);
+        let [wide, dense] = [builder.fit(&x), builder.fit_moments(&moments)].map(Result::unwrap);
+        assert_matrix_close(wide.loadings(), dense.loadings(), 1e-6);
+        assert_close(wide.eigenvalues(), dense.eigenvalues(), 1e-10);
+        assert_close(&[wide.objective()], &[dense.objective()], 1e-8);
+        assert_eq!(wide.warnings(), dense.warnings());
+    }
+}
+
+/// Nine variables of rank three, as a paper prints their correlations.
+#[test]
+fn a_matrix_that_only_rounding_made_indefinite_is_taken_by_every_method() {
+    for seed in 0..10 {
+        let exact = mva_linalg::cross_product(normal_matrix(3, 9, seed).as_ref());
+        let exact = mva_linalg::to_correlation(exact.as_ref());
+        let mut printed = Mat::from_fn(9, 9, |i, j| (100.0 * exact[(i, j)]).round() / 100.0);
+        let given = Covariance::correlation(&printed).unwrap().with_n(100);
+        for method in METHODS {
+            let model = FactorAnalysis::builder().method(method).factors(2).fit_covariance(&given);
+            let model = model.unwrap();
+            assert_matrix_close(model.correlations(), printed.as_ref(), 0.01);
+            std::assert_matches!(model.warnings()[0], Warning::Data(DataWarning::Smoothed { .. }));
+        }
+        let slip = ((printed[(0, 1)] - 0.3 * printed[(0, 1)].signum()) * 100.0).round() / 100.0;
+        (printed[(0, 1)], printed[(1, 0)]) = (slip, slip);
+        let mistyped = Covariance::correlation(&printed).unwrap();
+        assert_refused(
+            FactorAnalysis::builder().factors(2).fit_covariance(&mistyped),
+            "semidefinite",
+        );
+    }
+}
+
+#[test]
+fn maximum_likelihood_gives_the_same_model_in_very_unequal_units() {
+    let x = load("bfi").complete().values;
+    let x = Mat::from_fn(x.nrows(), 10, |i, j| x[(i, j)] * if j == 3 { 3e6 } else { 1.0 });
+    let builder = FactorAnalysis::builder().method(Method::MaximumLikelihood).factors(2);
+    let [correlations, covariances] =
+        [true, false].map(|standardize| builder.clone().standardize(standardize).fit(&x).unwrap());
+    assert_matrix_close(covariances.residuals().as_ref(), correlations.residuals().as_ref(), 1e-6);
 }

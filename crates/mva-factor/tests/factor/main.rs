@@ -1,7 +1,9 @@
 //! Factor analysis against R, against its own identities, and on awkward input.
 
 mod awkward;
+mod count;
 mod identities;
+mod minima;
 mod reference;
 mod suite;
 

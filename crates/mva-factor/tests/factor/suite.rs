@@ -50,7 +50,7 @@ fn a_rotation_passes_the_other_checks() {
     let model = Model {
         fit: |data, _| Ok(Rotated::builder(Rotation::Varimax).restarts(2).fit(data)?),
         figures: |rotated: &Rotated, _| Ok(entries(rotated.rotation_matrix())),
-        round_trip: None,
+        round_trip: Some(round_trips),
         origin_free: false,
         units: Units::CommonFree,
         constant: Expect::Result,

@@ -142,6 +142,13 @@ impl Moments {
         Self { columns, scatter: Mat::from_fn(indices.len(), indices.len(), entry) }
     }
 
+    /// These moments with their covariances multiplied by `factor`, as when they are of trimmed rows.
+    pub fn inflated(mut self, factor: f64) -> Self {
+        self.columns.squares.iter_mut().for_each(|square| *square *= factor);
+        self.scatter *= faer::Scale(factor);
+        self
+    }
+
     /// The number of rows.
     pub fn n(&self) -> usize {
         self.columns.n

@@ -163,7 +163,7 @@ fn the_first_of_tied_entries_decides_the_sign() {
 
 #[test]
 fn an_impossible_matrix_is_refused_and_a_singular_one_is_not() {
-    let given = |rows: &[[f64; 3]; 3]| check_semidefinite(&Covariance::new(rows).unwrap());
+    let given = |rows: &[[f64; 3]; 3]| semidefinite(&Covariance::new(rows).unwrap()).map(drop);
     assert!(given(&[[1.0; 3]; 3]).is_ok());
     assert!(given(&[[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).is_ok());
     assert!(given(&[[0.0, 0.1, 0.0], [0.1, 1.0, 0.0], [0.0, 0.0, 1.0]]).is_err());

@@ -88,3 +88,31 @@ fn lanczos_is_chosen_for_a_large_matrix_and_agrees_with_the_dense_route() {
         assert_matrix_close(found.axes(), expected.axes().subcols(0, 2), 1e-7);
     }
 }
+
+#[test]
+fn the_spectrum_depends_on_neither_the_size_nor_the_solver() {
+    use Solver::{Auto, Eigen, Gram, Svd, Truncated};
+    for (n, p) in [(20, 5), (8, 20), (310, 300), (310, 301)] {
+        let x = mva_tests::normal_matrix(n, p, 2);
+        let all = Pca::builder().fit(&x).unwrap();
+        let left = all.spectrum()[2..].iter().sum::<f64>();
+        for solver in [Auto, Eigen, Gram, Svd, Truncated] {
+            let builder = Pca::builder().components(2).solver(solver);
+            let pca = builder.fit(&x).unwrap();
+            assert_close(pca.spectrum(), &all.spectrum()[..2], 1e-9);
+            assert_close(&[pca.reconstruction_error()], &[left], 1e-9);
+            match builder.whole_spectrum(true).fit(&x) {
+                Ok(pca) => assert_close(pca.spectrum(), all.spectrum(), 1e-9),
+                Err(_) => assert_eq!(solver, Truncated),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_projection_survives_saving() {
+    let x = mva_tests::normal_matrix(20, 5, 2);
+    let projection = Pca::builder().components(2).fit(&x).unwrap().project(&x).unwrap();
+    let read = mva_tests::suite::round_trips(&projection);
+    assert_eq!([&read.json, &read.binary], [&projection; 2]);
+}

@@ -57,6 +57,10 @@ fn the_four_subjects_of_the_textbook() {
 
 #[test]
 fn summary_of_a_small_sample() {
-    let pca = Pca::builder().standardize(false).components(3).fit(load("longley").data());
+    let pca = Pca::builder()
+        .standardize(false)
+        .components(3)
+        .whole_spectrum(true)
+        .fit(load("longley").data());
     insta::assert_snapshot!(pca.unwrap());
 }

@@ -30,7 +30,8 @@ fn every_picture_is_legible_and_keeps_its_words() {
 
 #[test]
 fn the_markup_of_a_picture_is_pinned() {
-    let model = Pca::builder().components(3).fit(load("usarrests").data()).unwrap();
+    let model =
+        Pca::builder().components(3).whole_spectrum(true).fit(load("usarrests").data()).unwrap();
     insta::assert_snapshot!("loadings_svg", pca::loadings(&model).draw().unwrap().svg());
 }
 
@@ -53,7 +54,7 @@ fn check_and_pin(name: &str, pictures: &[Picture]) {
 fn principal_components(check: Check) {
     let sample = load("usarrests");
     let data = sample.data().with_labels(&sample.text("State")).unwrap();
-    let model = Pca::builder().components(3).fit(&data).unwrap();
+    let model = Pca::builder().components(3).whole_spectrum(true).fit(&data).unwrap();
     check("pca", &pca::pictures(&model, &data).draw().unwrap());
     check("pca_pairs", &pca::pictures(&model, &data).dimensions([1, 2, 3]).draw().unwrap());
     check("pca_single", &pca::pictures(&model, &data).dimensions([2]).draw().unwrap());

@@ -16,7 +16,7 @@ use crate::drawn::{Drawn, Shape, assert_legible};
 #[test]
 fn the_scree_plot_has_variances_shares_and_thresholds() {
     let sample = load("usarrests");
-    let model = Pca::builder().components(2).fit(sample.data()).unwrap();
+    let model = Pca::builder().components(2).whole_spectrum(true).fit(sample.data()).unwrap();
     let drawn = Drawn::new(&pca::scree(&model).draw().unwrap());
     // prcomp(USArrests, scale. = TRUE)
     drawn.assert_at("point", 0, 0, &[[1.0, 2.4802], [2.0, 0.9898], [3.0, 0.3566], [4.0, 0.1734]]);

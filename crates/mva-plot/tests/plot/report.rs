@@ -30,7 +30,13 @@ fn names_stay_text() {
 
 #[test]
 fn the_page_has_its_sections_in_order() {
-    let summary = Pca::builder().components(1).fit(&X).unwrap().summary().warn(["A doubt"]);
+    let summary = Pca::builder()
+        .components(1)
+        .whole_spectrum(true)
+        .fit(&X)
+        .unwrap()
+        .summary()
+        .warn(["A doubt"]);
     let page = Report::new(&summary, &[]).note("Input: x.csv").command("mva pca x.csv").to_html();
     insta::assert_snapshot!(page.split_once("</head>").unwrap().1);
 }

@@ -12,6 +12,8 @@
 mod coded;
 mod pearson;
 mod polychoric;
+#[cfg(feature = "serde")]
+mod saved;
 mod smooth;
 mod spearman;
 mod warning;
@@ -27,6 +29,10 @@ use self::pearson::Pearson;
 pub use self::warning::CorrelationWarning;
 use crate::error::within;
 use crate::{Error, ParallelAnalysis, ParallelAnalysisBuilder};
+
+/// Correlations that are estimated pair by pair, or from ranks, need decompositions of the whole
+/// p × p matrix however few the rows are. Past this many variables those take minutes.
+const MOST_WIDE_VARIABLES: usize = 1500;
 
 /// A kind of correlation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +63,7 @@ impl fmt::Display for Correlation {
 
 /// The settings of [`Correlations`]. By default they are Pearson's, of complete rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use]
 pub struct CorrelationsBuilder {
     correlation: Correlation,
@@ -144,9 +151,14 @@ impl CorrelationsBuilder {
         if !self.standardize && self.correlation != Correlation::Pearson {
             return Err(Error::NoCovariances(self.correlation));
         }
-        let pearson = match self.pairwise {
-            true => Pearson::pairwise(data, self.standardize)?,
-            false => Pearson::complete(data)?,
+        let (n, p) = (data.n(), data.p());
+        if !self.is_plain() && p > n.max(MOST_WIDE_VARIABLES) {
+            return Err(Error::TooWide { n, p, most: MOST_WIDE_VARIABLES });
+        }
+        let pearson = if self.pairwise {
+            Pearson::pairwise(data, self.standardize)?
+        } else {
+            Pearson::complete(data)?
         };
         let mut warnings = Vec::from_iter(pearson.check_pairs(data.variables())?);
         let estimates = match self.correlation {

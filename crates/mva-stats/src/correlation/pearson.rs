@@ -22,7 +22,7 @@ pub(super) struct Pearson {
     pub(super) deviations: Vec<f64>,
     /// NaN where a pair has no correlation.
     pub(super) matrix: Mat<f64>,
-    counts: Option<Mat<f64>>,
+    pub(super) counts: Option<Mat<f64>>,
 }
 
 /// Sums of z = x − centre over the rows that have both variable i and variable j.

@@ -2,7 +2,7 @@
 
 use mva_core::DataError;
 use mva_core::faer::{Mat, MatRef};
-use mva_linalg::{Cholesky, cross_product, eigen, to_correlation};
+use mva_linalg::{Cholesky, eigen, with_least_eigenvalue};
 
 use super::CorrelationWarning;
 
@@ -20,9 +20,7 @@ pub(super) fn smoothed(
         return Ok(None);
     }
     let spectrum = eigen(r)?;
-    let roots: Vec<f64> = spectrum.values.iter().map(|v| v.max(LEAST_EIGENVALUE).sqrt()).collect();
-    let root = Mat::from_fn(p, p, |k, j| roots[k] * spectrum.vectors[(j, k)]);
-    let smoothed = to_correlation(cross_product(root.as_ref()).as_ref());
+    let smoothed = with_least_eigenvalue(&spectrum, LEAST_EIGENVALUE);
     let change = Mat::from_fn(p, p, |i, j| smoothed[(i, j)] - r[(i, j)]).norm_max();
     Ok(Some((
         smoothed,

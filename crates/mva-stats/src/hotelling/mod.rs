@@ -22,11 +22,10 @@ use crate::{Error, FTest, T2Test, Warning};
 /// # Ok::<(), mva_stats::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Hotelling {
     /// T², its F and the p-value.
-    #[cfg_attr(feature = "serde", serde(flatten))]
     pub test: T2Test,
     /// The T² above which the test rejects, at 1 − `confidence`.
     pub critical_value: f64,
@@ -50,7 +49,7 @@ pub struct Hotelling {
 
 /// The estimate of one mean, contrast or difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Interval {
     /// The estimate.

@@ -5,7 +5,7 @@ use crate::{Error, FTest};
 
 /// Wilks' Λ with its exact p-value and Rao's approximation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct WilksTest {
     /// Λ.
@@ -27,7 +27,7 @@ pub struct WilksTest {
 /// The approximation is `None` where it would have no degrees of freedom, as the Hotelling–Lawley
 /// trace's has with as many responses as error degrees of freedom.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Criterion {
     /// The statistic.

@@ -6,9 +6,7 @@ mod summary;
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{Classes, Covariance, Data, DataError, Names};
-use mva_linalg::{
-    ClassMoments, Whitening, check_semidefinite, cross_product, eigenvalues, product, svd,
-};
+use mva_linalg::{ClassMoments, Whitening, cross_product, eigenvalues, product, semidefinite, svd};
 
 pub use criteria::{Criterion, WilksTest};
 
@@ -19,7 +17,7 @@ use crate::{Error, FTest, Warning, rank};
 
 /// The four tests of a hypothesis matrix H against an error matrix E.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Manova {
     /// The names of the responses.
@@ -54,11 +52,10 @@ pub struct Manova {
 
 /// The analysis of variance of one response.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct UnivariateTest {
     /// The F test, not adjusted for the number of responses.
-    #[cfg_attr(feature = "serde", serde(flatten))]
     pub test: FTest,
     /// The share of the variation that the hypothesis explains, H/(H + E).
     pub eta_squared: f64,
@@ -110,7 +107,7 @@ fn from_matrices(h: &Covariance, e: &Covariance, q: usize, df: usize) -> Result<
     const ROUNDING: f64 = 0.01;
     DataError::check_variables(e.variables(), h.variables())?;
     Wilks::new(e.p(), q, df as f64)?;
-    check_semidefinite(e)?;
+    let e = semidefinite(e)?;
     let roots = |whitening: &Whitening| {
         let w = whitening.matrix();
         let roots = eigenvalues(product(w.transpose(), product(h.matrix(), w).as_ref()).as_ref())?;
@@ -120,7 +117,10 @@ fn from_matrices(h: &Covariance, e: &Covariance, q: usize, df: usize) -> Result<
         }
         Ok(roots.iter().map(|root| root.max(0.0)).collect())
     };
-    Manova::new(h.matrix().to_owned(), e.matrix().to_owned(), [q, df], e.variables(), &roots)
+    let mut manova =
+        Manova::new(h.matrix().to_owned(), e.matrix().to_owned(), [q, df], e.variables(), &roots)?;
+    manova.warnings.extend(h.warnings().iter().chain(e.warnings()).cloned().map(Warning::Data));
+    Ok(manova)
 }
 
 impl Manova {

@@ -5,6 +5,7 @@ mod distributions;
 mod hard_input;
 mod layouts;
 mod reference;
+mod robust;
 mod simulation;
 mod suite;
 mod summaries;

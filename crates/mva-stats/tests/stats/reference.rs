@@ -107,7 +107,8 @@ fn normality_and_distances() {
     let iris = load("iris");
     let versicolor = &mardia_by_class(iris.data(), iris.classes("Species")).unwrap().by_class[1];
     assert_relative(&[versicolor.b1, versicolor.b2], &r("/mardia"), 1e-11);
-    let result = outliers(load("usarrests").data(), 0.1).unwrap();
+    let result =
+        Outliers::builder().alpha(0.1).classical(true).fit(load("usarrests").data()).unwrap();
     assert_close(&result.squared_distances, &r("/distances"), 1e-11);
     assert_eq!(result.outliers.iter().map(|outlier| outlier.row).collect::<Vec<_>>(), [1]);
 }

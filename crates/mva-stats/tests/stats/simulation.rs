@@ -39,9 +39,11 @@ fn wilks_rejects_at_its_level() {
 
 #[test]
 fn outlier_p_values_are_uniform() {
-    assert_uniform(7, |x| Ok(outliers(x, 0.05)?.p_values()[0]));
+    assert_uniform(7, |x| Ok(Outliers::builder().classical(true).fit(x)?.p_values()[0]));
     let labels = Classes::new([0, 1, 1, 0, 1, 1, 2, 1, 2]);
-    assert_uniform(9, |x| Ok(outliers_within_classes(x, &labels, 0.05)?.p_values()[3]));
+    assert_uniform(9, |x| {
+        Ok(Outliers::builder().classical(true).fit_classes(x, &labels)?.p_values()[3])
+    });
 }
 
 #[test]

@@ -5,94 +5,138 @@ use mva_stats::*;
 use mva_tests::compare::entries;
 use mva_tests::model_suite;
 use mva_tests::suite::{Expect, Model, Outcome, Units, round_trips, with_amounts, with_changed};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-/// A test, reduced to its figures at once.
-const TEST: Model<Vec<f64>> = Model {
-    fit: |data, classes| {
-        let result = manova(data, classes)?;
-        Ok([result.eigenvalues, vec![result.wilks.statistic, result.wilks.p_value]].concat())
-    },
-    figures: |figures, _| Ok(figures.clone()),
-    round_trip: None,
-    origin_free: true,
-    units: Units::EachFree,
-    constant: Expect::Refusal,
-    wide: Expect::Refusal,
-};
-
-model_suite!(one_way, TEST);
-
-fn two_sample(data: Data<'_>, classes: &Classes, unequal: bool) -> Result<Vec<f64>, Error> {
-    let halves = Classes::new(classes.codes().iter().map(|&class| class == 0));
-    let test = Hotelling::builder().unequal_covariances(unequal).fit_classes(data, halves)?.test;
-    Ok(vec![test.statistic, test.df[1]])
+/// What most tests are held to.
+const fn test<T: Serialize + DeserializeOwned>(
+    fit: fn(Data<'_>, &Classes) -> Outcome<T>,
+    figures: fn(&T, Data<'_>) -> Outcome<Vec<f64>>,
+) -> Model<T> {
+    Model {
+        fit,
+        figures,
+        round_trip: Some(round_trips),
+        origin_free: true,
+        units: Units::EachFree,
+        constant: Expect::Refusal,
+        wide: Expect::Refusal,
+    }
 }
 
-model_suite!(pooled, Model { fit: |data, classes| Ok(two_sample(data, classes, false)?), ..TEST });
-model_suite!(unequal, Model { fit: |data, classes| Ok(two_sample(data, classes, true)?), ..TEST });
+model_suite!(
+    one_way,
+    test(
+        |data, classes| Ok(manova(data, classes)?),
+        |found, _| {
+            let wilks = [found.wilks.statistic, found.wilks.p_value];
+            Ok([&found.eigenvalues[..], &wilks].concat())
+        }
+    )
+);
 
+const fn t2(fit: fn(Data<'_>, &Classes) -> Outcome<Hotelling>) -> Model<Hotelling> {
+    test(fit, |found, _| Ok(vec![found.test.statistic, found.test.df[1]]))
+}
+
+fn two_sample(data: Data<'_>, classes: &Classes, unequal: bool) -> Outcome<Hotelling> {
+    let halves = Classes::new(classes.codes().iter().map(|&class| class == 0));
+    Ok(Hotelling::builder().unequal_covariances(unequal).fit_classes(data, halves)?)
+}
+
+model_suite!(pooled, t2(|data, classes| two_sample(data, classes, false)));
+model_suite!(unequal, t2(|data, classes| two_sample(data, classes, true)));
 model_suite!(
     one_sample,
-    Model {
-        fit: |data, _| Ok(vec![Hotelling::builder().fit(data)?.test.statistic]),
-        origin_free: false,
-        ..TEST
-    }
+    Model { origin_free: false, ..t2(|data, _| Ok(Hotelling::builder().fit(data)?)) }
 );
 
+// Row i is paired with row i/2, so that both samples have the same origin and units.
 model_suite!(
     paired,
-    Model {
-        // Row i is paired with row i/2, so that both samples have the same origin and units.
-        fit: |data, _| {
-            let test = |second: Data<'_>| Ok(hotelling_paired(data.clone(), second)?.test);
-            Ok(vec![with_changed(&data, |i, j, _| data.values()[(i / 2, j)], test)?.statistic])
-        },
-        ..TEST
-    }
+    t2(|data, _| {
+        let test = |second: Data<'_>| Ok(hotelling_paired(data.clone(), second)?);
+        with_changed(&data, |i, j, _| data.values()[(i / 2, j)], test)
+    })
 );
+
+/// The data as whole counts, the largest of them 1000.
+fn of_counts(data: &Data<'_>) -> Outcome<Independence> {
+    with_amounts(data, |amounts| {
+        let finite = entries(amounts.values()).into_iter().filter(|x| x.is_finite());
+        let largest = finite.fold(0.0, f64::max);
+        let count = |_, _, x: f64| (x / largest * 1000.0).round();
+        with_changed(&amounts, count, |counts| Ok(independence(counts)?))
+    })
+}
 
 model_suite!(
     table,
     Model {
-        // χ² and the residuals grow with the total count, and Cramér's V does not.
-        fit: |data, _| {
-            let found = with_amounts(&data, |counts| Ok(independence(counts)?))?;
-            let residuals = entries(found.residuals.as_ref()).into_iter();
-            Ok(residuals.map(|r| r / found.total.sqrt()).chain([found.cramers_v]).collect())
-        },
         origin_free: false,
         units: Units::CommonFree,
         constant: Expect::Result,
         wide: Expect::Result,
-        ..TEST
+        ..test(
+            |data, _| of_counts(&data),
+            |found, _| Ok([entries(found.residuals.as_ref()), vec![found.cramers_v]].concat())
+        )
     }
 );
 
-model_suite!(covariances, Model { fit: |data, classes| Ok(vec![box_m(data, classes)?.m]), ..TEST });
-model_suite!(bartlett, Model { fit: |data, _| Ok(vec![sphericity(data)?.test.statistic]), ..TEST });
 model_suite!(
-    normality,
-    Model { fit: |data, _| Ok(mardia(data).map(|m| vec![m.b1, m.b2])?), ..TEST }
+    covariances,
+    test(|data, classes| Ok(box_m(data, classes)?), |found, _| Ok(vec![found.m]))
 );
 model_suite!(
-    distances,
-    Model {
-        fit: |data, classes| Ok(outliers_within_classes(data, classes, 0.05)?.squared_distances),
-        ..TEST
-    }
+    bartlett,
+    test(|data, _| Ok(sphericity(data)?), |found, _| Ok(vec![found.test.statistic]))
+);
+model_suite!(normality, test(|data, _| Ok(mardia(data)?), |found, _| Ok(vec![found.b1, found.b2])));
+
+const fn distances(fit: fn(Data<'_>, &Classes) -> Outcome<Outliers>) -> Model<Outliers> {
+    test(fit, |found, _| Ok([found.squared_distances.clone(), found.p_values()].concat()))
+}
+
+model_suite!(robust_distances, distances(|data, _| Ok(outliers(data, 0.05)?)));
+model_suite!(
+    robust_distances_in_classes,
+    distances(|data, classes| Ok(outliers_within_classes(data, classes, 0.05)?))
+);
+model_suite!(
+    classical_distances,
+    distances(|data, classes| Ok(Outliers::builder()
+        .classical(true)
+        .fit_classes(data, classes)?))
+);
+model_suite!(
+    robust_moments,
+    test(
+        |data, _| Ok(Mcd::builder().fit(data)?),
+        |found, _| Ok(entries(found.moments.correlation()?.as_ref()))
+    )
 );
 model_suite!(
     parallel,
     Model {
-        fit: |data, _| {
-            let result = ParallelAnalysis::builder().draws(5).fit(data)?;
-            Ok([result.eigenvalues(), result.thresholds()].concat())
-        },
         wide: Expect::Result,
-        ..TEST
+        ..test(
+            |data, _| Ok(ParallelAnalysis::builder().draws(5).fit(data)?),
+            |found, _| Ok([found.eigenvalues(), found.thresholds()].concat())
+        )
     }
 );
+
+#[test]
+fn results_by_class_survive_saving() {
+    let iris = mva_tests::data::load("iris");
+    let normality = mardia_by_class(iris.data(), iris.classes("Species")).unwrap();
+    let read = round_trips(&normality);
+    assert_eq!([&read.json, &read.binary], [&normality; 2]);
+    let robust = Mcd::builder().fit_classes(iris.data(), iris.classes("Species")).unwrap();
+    let read = round_trips(&robust);
+    assert_eq!([&read.json, &read.binary], [&robust; 2]);
+}
 
 const BOX_COX: Model<BoxCox> = Model {
     fit: |data, _| with_amounts(&data, |x| Ok(BoxCox::builder().fit(x)?)),
@@ -147,7 +191,7 @@ fn of_categories(data: &Data<'_>, builder: CorrelationsBuilder) -> Outcome<Corre
 const POLYCHORIC: Model<Correlations> = Model {
     fit: |data, _| of_categories(&data, Correlations::builder()),
     figures: |found, _| Ok([entries(found.unsmoothed()), entries(found.matrix())].concat()),
-    round_trip: None,
+    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::EachFree,
     constant: Expect::Refusal,

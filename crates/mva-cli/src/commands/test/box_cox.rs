@@ -4,6 +4,7 @@ use anyhow::Result;
 use mva::stats::BoxCox;
 use mva::{Data, Names};
 
+use crate::commands::unused::{gives_rows, refuse};
 use crate::options::takes::{GROUP, ROWS, SAVE};
 use crate::options::{Common, Standardize};
 use crate::output::{Model, Output, PerRow};
@@ -19,10 +20,14 @@ pub(crate) struct Args {
     #[command(flatten)]
     standardize: Standardize,
     #[command(flatten)]
-    common: Common<{ GROUP | ROWS | SAVE }>,
+    pub(super) common: Common<{ GROUP | ROWS | SAVE }>,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
+    refuse(
+        args.standardize.given() == Some(false) && !gives_rows(args.common.options()),
+        "--no-standardize changes only the results of rows, so it needs --rows, --out or --save",
+    )?;
     let input = args.common.open()?;
     let mut builder = BoxCox::builder().joint(args.joint);
     if let Some(standardize) = args.standardize.given() {

@@ -43,7 +43,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LEVEL", default_value_t = 0.95, value_parser = level)]
     confidence: f64,
     #[command(flatten)]
-    common: Common<{ GROUP | MOMENTS }>,
+    pub(super) common: Common<{ GROUP | MOMENTS }>,
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {
@@ -92,10 +92,10 @@ fn open(args: &Args) -> Result<Input> {
     let mut columns: Vec<&String> = args.paired.as_flattened().iter().collect();
     columns.sort();
     columns.dedup();
-    match columns.is_empty() {
-        true => args.common.open(),
-        false => args.common.open_with(Pick::named(columns), Pick::none()),
+    if columns.is_empty() {
+        return args.common.open();
     }
+    args.common.open_with(Pick::named(columns), Pick::none())
 }
 
 /// The weights of `--contrasts` or `--paired`, with their names if they have any.

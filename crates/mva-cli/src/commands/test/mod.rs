@@ -5,10 +5,11 @@ mod hotelling;
 
 use anyhow::{Result, bail};
 use mva::Summary;
-use mva::stats::{self, ParallelAnalysis, ParallelAnalysisBuilder};
+use mva::stats::{self, Outliers, OutliersBuilder, ParallelAnalysis, ParallelAnalysisBuilder};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use super::unused::{check_pictures, refuse};
 use crate::failure::usage;
 use crate::input::{Input, Pick, Sample};
 use crate::options::takes::{COUNTS, COVARIANCE, GROUP, MOMENTS, NEEDS_GROUP, ROWS};
@@ -41,12 +42,15 @@ enum Test {
     /// Mardia's tests: are the rows, or those of each class, multivariate normal?
     #[command(after_help = "Example:\n  mva test normality iris.csv --group Species")]
     Normality(Common<GROUP>),
-    /// Mahalanobis distances: which rows lie too far from the mean, or from that of their class?
+    /// Robust Mahalanobis distances: which rows lie too far from the centre, or from that of their class?
     #[command(after_help = "Example:\n  mva test outliers usarrests.csv --label State --rows")]
     Outliers {
-        /// The greatest chance that normal data have any outlier
+        /// The chance that normal data have any outlier
         #[arg(long, value_name = "LEVEL", default_value_t = 0.05, value_parser = level)]
         alpha: f64,
+        /// Use the mean and covariance of all rows, although outliers can then hide one another
+        #[arg(long)]
+        classical: bool,
         #[command(flatten)]
         common: Common<{ GROUP | ROWS }>,
     },
@@ -100,10 +104,8 @@ impl Draws {
 
     /// Refuses these options in a call that lacks the `needed` one.
     pub(crate) fn check_unused(&self, needed: &str) -> Result<()> {
-        match self.draws.is_some() || self.quantile.is_some() || self.permute {
-            true => Err(usage(format!("--draws, --quantile and --permute need {needed}"))),
-            false => Ok(()),
-        }
+        let is_given = self.draws.is_some() || self.quantile.is_some() || self.permute;
+        refuse(is_given, &format!("--draws, --quantile and --permute need {needed}"))
     }
 
     pub(crate) fn check<const TAKES: u32>(&self, common: &Common<TAKES>) -> Result<()> {
@@ -130,6 +132,17 @@ pub(crate) fn loadable(input: &Input) -> Result<Option<&crate::input::Rows>> {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    let (options, has_pictures) = match &args.test {
+        Test::Hotelling(args) => (args.common.options(), false),
+        Test::BoxCox(args) => (args.common.options(), false),
+        Test::Manova(common) | Test::BoxM(common) => (common.options(), false),
+        Test::Sphericity(common) => (common.options(), false),
+        Test::Independence { common, .. } => (common.options(), false),
+        Test::Normality(common) => (common.options(), true),
+        Test::Outliers { common, .. } => (common.options(), true),
+        Test::Parallel { common, .. } => (common.options(), true),
+    };
+    check_pictures(&options.page, has_pictures)?;
     match args.test {
         Test::Hotelling(args) => hotelling::run(args),
         Test::BoxCox(args) => box_cox::run(args),
@@ -160,7 +173,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
             fields(result.summary(), &result, &input)?.write(&input)
         }
         Test::Normality(common) => normality(&common.open()?),
-        Test::Outliers { alpha, common } => outliers(&common.open()?, alpha),
+        Test::Outliers { alpha, classical, common } => {
+            outliers(&common.open()?, Outliers::builder().alpha(alpha).classical(classical))
+        }
         Test::Independence { cross, weight, common } => {
             independence(&cross, weight.as_deref(), &common)
         }
@@ -173,10 +188,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 /// An output whose JSON keys are the fields of `result`.
 fn fields<'a>(summary: Summary, result: &impl Serialize, input: &Input) -> Result<Output<'a>> {
-    /// The output has the warnings as sentences, and the variables of the input.
+    /// The output has the warnings as sentences, and the variables of the input. The fields of the
+    /// main test stand beside the others.
     fn tidy(value: &mut Value) {
         if let Value::Object(fields) = value {
             fields.retain(|key, _| key != "warnings" && key != "variables");
+            let spread = |(key, value): (String, Value)| match value {
+                Value::Object(test) if key == "test" => test,
+                value => Map::from_iter([(key, value)]),
+            };
+            *fields = std::mem::take(fields).into_iter().flat_map(spread).collect();
             fields.values_mut().filter_map(Value::as_array_mut).flatten().for_each(tidy);
         }
     }
@@ -202,24 +223,26 @@ fn normality(input: &Input) -> Result<()> {
     output?.pictures(|| crate::pictures::qq(input)).write(input)
 }
 
-fn outliers(input: &Input, alpha: f64) -> Result<()> {
-    let rows = input.rows()?;
+fn outliers(input: &Input, builder: OutliersBuilder) -> Result<()> {
+    let (rows, builder) = (input.rows()?, builder.seed(input.seed()));
     let result = match rows.group() {
-        Some(classes) => stats::outliers_within_classes(rows.data(), classes, alpha),
-        None => stats::outliers(rows.data(), alpha),
+        Some(classes) => builder.fit_classes(rows.data(), classes),
+        None => builder.fit(rows.data()),
     }?;
     let mut output = Output::new(result.summary())
         .key("outliers", result.outliers.clone())
-        .key("alpha", alpha)
+        .key("alpha", result.alpha)
+        .key("limit", result.limit)
+        .key("robust", result.robust)
         .key("rank", result.rank);
     if input.wants_rows() {
         let p_values = PerRow::numbers("p_values", "p_value", result.p_values());
-        let distances = result.squared_distances;
+        let distances = result.squared_distances.clone();
         output = output
             .whole(PerRow::numbers("squared_distances", "squared_distance", distances))
             .whole(p_values);
     }
-    output.pictures(|| crate::pictures::qq(input)).write(input)
+    output.pictures(|| Ok(vec![mva::plot::stats::outliers(&result, rows.data())?])).write(input)
 }
 
 fn independence(cross: &[String], weight: Option<&str>, common: &Common<COUNTS>) -> Result<()> {
