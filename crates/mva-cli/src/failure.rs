@@ -70,8 +70,10 @@ fn hint(error: &mva_io::Error) -> Option<&'static str> {
         Ragged { .. } => "if the table was misjudged, give --delimiter, --skip or --last-line",
         NoTable { .. } => "choose one with --sheet",
         AmbiguousRange { .. } => "say which with --range",
-        Uncalculated { .. } => "or leave the cell out with --exclude or --range",
-        Inflated => "if it is a table, unpack it first",
+        Uncalculated { .. } => {
+            "recalculate and save the workbook, or leave the cell out with --exclude or --range"
+        }
+        Inflated => "if it is a table, unpack it first or save it as CSV",
         _ => return None,
     })
 }

@@ -186,10 +186,7 @@ pub enum Error {
         ranges: Vec<String>,
     },
     /// A column that is needed has a formula whose value the workbook does not store.
-    #[error(
-        "column \"{column}\" has a formula in {cell} that was never calculated; \
-         recalculate the workbook in a spreadsheet and save it"
-    )]
+    #[error("column \"{column}\" has a formula in {cell} that was never calculated")]
     Uncalculated {
         /// The column.
         column: String,

@@ -144,7 +144,7 @@ impl Decoder<'_> {
             };
         }
         let bytes = |descriptor, value: ByteArray| match leaf.meaning {
-            Meaning::Bytes | Meaning::Uuid => Field::Bytes(value),
+            Meaning::Bytes | Meaning::Uuid | Meaning::Interval => Field::Bytes(value),
             _ => {
                 Field::convert_byte_array(descriptor, value.clone()).unwrap_or(Field::Bytes(value))
             }

@@ -30,10 +30,15 @@ pub(super) enum Meaning {
     Words,
     Bytes,
     Uuid,
+    /// Months, days and milliseconds.
+    Interval,
     Date,
     Time(i128),
     Duration(i128),
-    Timestamp { unit: i128, is_utc: bool },
+    Timestamp {
+        unit: i128,
+        is_utc: bool,
+    },
     Period(String),
 }
 
@@ -41,7 +46,8 @@ impl Leaf {
     pub(super) fn new(schema: &SchemaDescriptor, index: usize, writer: &Writer) -> Self {
         let descriptor = schema.column(index);
         let (name, lists) = descend(schema, index);
-        let remarks = writer.columns.get(&name).cloned().unwrap_or_default();
+        let remarks =
+            writer.columns.get(schema.get_column_root(index).name()).cloned().unwrap_or_default();
         let is_index = remarks.is_index
             || name.starts_with("__index_level_")
             || (name.is_empty() && index == 0);
@@ -108,6 +114,7 @@ impl Meaning {
             (_, TIMESTAMP_MICROS, _) => Self::Timestamp { unit: 1000, is_utc: true },
             (_, TIME_MILLIS, _) => Self::Time(1_000_000),
             (_, TIME_MICROS, _) => Self::Time(1000),
+            (_, INTERVAL, _) => Self::Interval,
             (_, DATE, _) => Self::Date,
             (_, UTF8 | ENUM | JSON, _) => Self::Words,
             (.., Type::BOOLEAN) => Self::Logical,
@@ -128,6 +135,7 @@ impl Meaning {
             Self::Bytes | Self::Uuid => "bytes",
             Self::Date | Self::Timestamp { .. } => "dates",
             Self::Time(_) => "times",
+            Self::Interval => "intervals",
             Self::Duration(_) => "durations",
             Self::Period(_) => "periods",
         }
@@ -176,6 +184,10 @@ impl Meaning {
         let hexadecimal =
             |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
         match str::from_utf8(bytes) {
+            _ if let (Self::Interval, &[months, days, time]) = (self, bytes.as_chunks().0) => {
+                let [months, days, milliseconds] = [months, days, time].map(u32::from_le_bytes);
+                format!("P{months}M{days}DT{}S", f64::from(milliseconds) / 1000.0)
+            }
             _ if *self == Self::Uuid && bytes.len() == 16 => {
                 [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hexadecimal(&bytes[group])).join("-")
             }
@@ -204,10 +216,19 @@ fn count(field: &Field) -> Option<i64> {
 /// pandas counts periods from the one in which 1970 starts. One of a rarer frequency stays a count.
 fn period(frequency: &str, count: i64) -> String {
     let moment = |unit: i128| calendar::timestamp(i128::from(count) * unit);
-    match frequency.split('-').next().unwrap_or_default() {
+    let (unit, anchor) = frequency.split_once('-').unwrap_or((frequency, ""));
+    match unit.trim_start_matches(|c: char| c.is_ascii_digit()) {
         "Y" | "A" => calendar::period(count, 1970, 1),
         "Q" => calendar::period(count, 1970, 4),
         "M" => calendar::period(count, 1970, 12),
+        "W" => {
+            // The anchor is the week's last day. With Sunday, week 1 starts on 29 December 1969.
+            let days = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"];
+            let shift = days.iter().position(|&day| day == anchor).unwrap_or(0) as i64;
+            let day =
+                |offset| calendar::date(count.saturating_mul(7).saturating_add(shift + offset));
+            format!("{}/{}", day(-10), day(-4))
+        }
         "D" => calendar::date(count),
         "h" | "H" => moment(DAY / 24),
         "min" | "T" => moment(60 * SECOND),

@@ -52,7 +52,7 @@ impl Writer {
     }
 
     fn remarks(&mut self, column: &str) -> &mut Remarks {
-        self.columns.entry(column.trim().into()).or_default()
+        self.columns.entry(column.into()).or_default()
     }
 
     fn add_pandas(&mut self, pandas: &Value, rows: i64) {
@@ -73,7 +73,7 @@ impl Writer {
         for column in list("columns") {
             let Some(name) = column["field_name"].as_str() else { continue };
             let numpy = column["numpy_type"].as_str().unwrap_or_default();
-            if column["pandas_type"] == "categorical" {
+            if column["pandas_type"] == "categorical" || numpy.starts_with("interval[") {
                 self.remarks(name).is_category = true;
             } else if let Some(frequency) = numpy.strip_prefix("period[") {
                 self.remarks(name).period = Some(frequency.trim_suffix(']').into());

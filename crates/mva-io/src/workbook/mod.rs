@@ -8,6 +8,7 @@ mod archive;
 mod area;
 mod book;
 mod extent;
+mod formulas;
 mod markup;
 mod merged;
 mod ods;
@@ -18,15 +19,15 @@ mod xlsx;
 use std::fs::File;
 
 use calamine::{SheetType, SheetVisible};
-use mva_core::{Progress, quoted_list};
+use mva_core::quoted_list;
 
-use self::area::{Area, Place, Runs};
+use self::area::Runs;
 use self::book::Book;
 use self::markup::Markup;
 use self::sheet::Sheet;
 use crate::source::Schema;
 use crate::text::{Declared, Text};
-use crate::{Batch, Error, Hidden, Kind, Options, Selection};
+use crate::{Error, Hidden, Options};
 
 /// Without a choice, the sheet is the first that is visible and not empty.
 pub(crate) fn open(file: File, options: &Options, schema: &mut Schema) -> Result<Text, Error> {
@@ -72,12 +73,15 @@ fn open_sheet(
     let mut declared = Declared { is_sheet: true, ..Declared::default() };
     merged::repeat_down(&mut sheet, &markup.merged)?;
     extent::keep_table(&mut sheet, &markup.tables, options, &mut declared, schema)?;
+    if !options.keep_totals {
+        formulas::drop_totals(&mut sheet, markup, schema);
+    }
     merged::spread_headings(&mut sheet, &markup.merged, options, &mut declared, schema);
     settle_hidden(&mut sheet, markup, options.hidden, schema);
     let copy = sheet.into_text()?;
     let options = Options { delimiter: Some(b','), ..options.clone() };
     let text = Text::open(copy, &options, declared, schema)?;
-    mark_uncalculated(&text, markup, schema)?;
+    formulas::mark_uncalculated(&text, markup, schema)?;
     Ok(text)
 }
 
@@ -108,42 +112,4 @@ fn settle_hidden(sheet: &mut Sheet, markup: &Markup, choice: Option<Hidden>, sch
             sheet.cells.retain(|cell| !rows.has(cell.place.row) && !columns.has(cell.place.column));
         }
     }
-}
-
-/// Gives each column the first formula without a value that lies among its data, and not in a title
-/// or a note. Unless the column has words, nothing says that it is no variable.
-fn mark_uncalculated(text: &Text, markup: &Markup, schema: &mut Schema) -> Result<(), Error> {
-    let fields: std::collections::HashSet<usize> =
-        markup.uncalculated.keys().map(|place| place.column as usize).collect();
-    let has_formula = |&j: &usize| fields.contains(&schema.columns[j].field);
-    let texts: Vec<usize> = (0..schema.columns.len()).filter(has_formula).collect();
-    if texts.is_empty() {
-        return Ok(());
-    }
-    let selection = Selection { texts, ..Selection::default() };
-    let mut found = vec![(None, false); selection.texts.len()];
-    text.scan(schema, &selection, &Progress::default(), Ok::<_, Error>, |batch: Batch| {
-        for ((&j, cells), (first, has_words)) in
-            selection.texts.iter().zip(batch.texts()).zip(&mut found)
-        {
-            let column = &schema.columns[j];
-            for (row, cell) in cells.iter().enumerate() {
-                let place = Place { row: batch.line(row) as u32 - 1, column: column.field as u32 };
-                if markup.uncalculated.contains_key(&place) {
-                    first.get_or_insert(place);
-                } else {
-                    *has_words |= column.notation.read(cell, &column.missing).is_err();
-                }
-            }
-        }
-        Ok(())
-    })?;
-    for (&j, (first, has_words)) in selection.texts.iter().zip(found) {
-        let column = &mut schema.columns[j];
-        column.uncalculated = first.map(|place| Area::at(place).to_string());
-        if first.is_some() && !has_words {
-            (column.kind, column.varies) = (Kind::Numeric, true);
-        }
-    }
-    Ok(())
 }

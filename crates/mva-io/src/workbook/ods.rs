@@ -100,7 +100,7 @@ impl Walk {
             Node::Close("table-cell") => {
                 // What a code shows is its format, filled in.
                 if let Some((cells, shown)) = self.numbers.take()
-                    && shown.starts_with('0')
+                    && (shown.starts_with('0') || shown.contains('-'))
                     && let Some(format) =
                         CodeFormat::new(&shown.replace(|c: char| c.is_ascii_digit(), "0"))
                 {

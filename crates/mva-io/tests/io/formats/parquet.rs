@@ -13,6 +13,7 @@ fn what_pandas_declares_is_no_variable() {
     assert_eq!(texts(&source, "wait"), ["00:01:30", "27:46:40", ""]);
     assert_eq!(numbers(&source, "wait"), "90 100000 NaN");
     assert_eq!(texts(&source, "month"), ["1969-12", "1970-01", "1970-02"]);
+    assert_eq!(texts(&source, "week")[0], "2024-01-31/2024-02-06");
     assert_eq!(texts(&source, "zip")[0], "02134");
     assert_eq!(texts(&source, "x"), ["1.5", "-99.9", "0.1"]);
     assert_eq!(numbers(&source, "ill"), "1 0 1");

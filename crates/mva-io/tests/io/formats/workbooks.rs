@@ -97,6 +97,9 @@ fn a_formula_without_a_value_is_refused_where_it_is_used() {
         ("1 0 1 0 1 0".into(), 6)
     );
     assert_refused(try_numbers(&open("formula.xlsx"), "b"), "formula in B3");
+    assert_eq!(numbers(&open("formula.xlsx"), "a"), "1 3 4");
+    let with_totals = try_open("formula.xlsx", |o| o.keep_totals = true).unwrap();
+    assert_refused(try_numbers(&with_totals, "a"), "formula in A5");
 }
 
 #[test]
