@@ -68,6 +68,7 @@ fn hint(error: &mva_io::Error) -> Option<&'static str> {
         NotANumber { .. } => "correct it, declare it missing with --na, or --exclude the column",
         Subtotal { .. } => "remove the subtotals, or make them data with --keep-totals",
         Ragged { .. } => "if the table was misjudged, give --delimiter, --skip or --last-line",
+        Duplicate(_) => "or, if the names go on in the next line, give --header-rows",
         NoTable { .. } => "choose one with --sheet",
         AmbiguousRange { .. } => "say which with --range",
         Uncalculated { .. } => {

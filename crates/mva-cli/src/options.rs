@@ -285,7 +285,14 @@ impl Options {
     /// Refuses to write over a file that is read.
     pub(crate) fn protect(&self, input: &Path) -> Result<()> {
         let input = if is_stream(input) { Path::new("/dev/stdin") } else { input };
-        match self.outputs().find(|(_, output)| input.is_file() && is_same(input, output)) {
+        let is_part = |output: &Path| {
+            let paths = output.canonicalize().ok().zip(input.canonicalize().ok());
+            paths.is_some_and(|(output, folder)| output.starts_with(folder))
+        };
+        let is_read = |output| {
+            (input.is_file() && is_same(input, output)) || (input.is_dir() && is_part(output))
+        };
+        match self.outputs().find(|(_, output)| is_read(output)) {
             Some((option, path)) => {
                 anyhow::bail!("{option} {} would write over the input", path.display())
             }

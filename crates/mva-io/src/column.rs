@@ -44,6 +44,8 @@ pub struct Column {
     pub(crate) missing: Missing,
     /// Whether it is known to have two different values.
     pub(crate) varies: bool,
+    /// Whether it is known to have a number that is not whole.
+    pub(crate) has_fractions: bool,
     /// The first of its cells, as `D2`, that is a formula which was never calculated.
     pub(crate) uncalculated: Option<String>,
 }
@@ -61,6 +63,7 @@ impl Column {
             notation,
             missing,
             varies: false,
+            has_fractions: false,
 
             uncalculated: None,
         }
@@ -103,11 +106,22 @@ impl Column {
 }
 
 /// The places among `names` of one name, or of a range such as `b:d`. A name with a colon wins.
+/// A vector `v` stands for its elements `v_1`, `v_2`, ….
 pub fn column_range<S: AsRef<str>>(names: &[S], wanted: &str) -> Option<RangeInclusive<usize>> {
     let place = |name: &str| names.iter().position(|own| own.as_ref() == name.trim());
     let range = |(colon, _)| {
         let (from, to) = (place(&wanted[..colon])?, place(&wanted[colon + 1..])?);
         Some(from.min(to)..=from.max(to))
     };
-    place(wanted).map(|j| j..=j).or_else(|| wanted.match_indices(':').find_map(range))
+    let vector = || {
+        let element = |number: usize| format!("{}_{number}", wanted.trim());
+        let first = place(&element(1))?;
+        let more =
+            names[first + 1..].iter().zip(2..).take_while(|(own, k)| own.as_ref() == element(*k));
+        Some(first..=first + more.count())
+    };
+    place(wanted)
+        .map(|j| j..=j)
+        .or_else(|| wanted.match_indices(':').find_map(range))
+        .or_else(vector)
 }

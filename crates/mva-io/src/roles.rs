@@ -25,7 +25,9 @@ pub(crate) fn find(
         (has("T2") && has("PC1"), has("predicted") && has("posterior_"), has("squared_distance"));
     let role = |j: usize| {
         let column = &schema.columns[j];
-        if is_identifier(column.name(), j == 0, schema.estimated_rows, || values(j)) {
+        if !column.has_fractions
+            && is_identifier(column.name(), j == 0, schema.estimated_rows, || values(j))
+        {
             Some((j, Role::Identifier, "an identifier"))
         } else {
             is_result(column.name(), companions, || values(j)).then_some((

@@ -52,6 +52,12 @@ fn a_sheet_has_an_option_for_each_doubt() {
 }
 
 #[test]
+fn a_vector_is_named_as_a_whole() {
+    let means = &on("spark.parquet", "moments --columns features").json()["means"];
+    assert_close(means, &[4.0 / 3.0, 2.5, 2.0], 1e-15);
+}
+
+#[test]
 fn a_folder_and_compressed_standard_input() {
     assert_close(&on("parts", "moments").json()["means"], &[3.0, 2.75], 1e-15);
     let packed = std::fs::read(format!("{FIXTURES}/members.csv.gz")).unwrap();

@@ -99,6 +99,7 @@ impl Package {
         let seen = self.survey(columns, &doubtful)?;
         for (j, (column, variable)) in columns.iter_mut().zip(&self.variables).enumerate() {
             column.varies = seen[j].varies;
+            column.has_fractions = seen[j].first.is_some_and(|first| first.fract() != 0.0);
             if !seen[j].has_value {
                 column.kind = Kind::Empty;
             } else if column.kind == Kind::Text {

@@ -50,10 +50,10 @@ pub(super) fn open(file: File, schema: &mut Schema) -> Result<Opened, Error> {
         };
         variable(dictionary, field.name(), storage)
     });
+    // Many sound files leave the width of a row undeclared.
+    let doubts = dictionary.warnings.iter().filter(|doubt| !doubt.contains("does not declare"));
     schema.estimated_rows = dictionary.number_rows.map_or(0, |rows| rows.max(0).unsigned_abs());
-    schema
-        .warnings
-        .extend(dictionary.warnings.iter().map(|w| format!("the file may be damaged: {w}")));
+    schema.warnings.extend(doubts.map(|doubt| format!("the file may be damaged: {doubt}")));
     if let Some(weight) = &dictionary.weight_variable {
         let warning =
             format!("SPSS weights this file by \"{weight}\", which is not done unless asked for");

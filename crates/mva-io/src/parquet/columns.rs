@@ -8,7 +8,7 @@ use parquet::file::statistics::Statistics;
 use super::leaf::{Leaf, Meaning};
 use super::part::{Part, sample};
 use super::vector::Vector;
-use crate::cell::Tally;
+use crate::cell::{Tally, is_zero_padded};
 use crate::source::Schema;
 use crate::{Column, Error, Kind, Options, Role};
 
@@ -139,9 +139,13 @@ fn describe_leaf(
         _ if !own.lists.is_empty() => column.kind = Kind::Text,
         Meaning::Number => {
             round_codes(column, parts, leaf);
-            let mut chunks = parts.iter().flat_map(|part| part.chunks(leaf));
-            column.varies = !column.missing.has_codes()
-                && chunks.any(|(chunk, _)| chunk.statistics().is_some_and(has_range));
+            // The footer may spare a pass that would look for these.
+            let chunks = parts.iter().flat_map(|part| part.chunks(leaf));
+            let bounds = chunks.filter_map(|(chunk, _)| bounds(chunk.statistics()?));
+            for (least, greatest) in bounds.filter(|_| !column.missing.has_codes()) {
+                column.varies |= least < greatest;
+                column.has_fractions |= least.fract().abs() + greatest.fract().abs() > 0.0;
+            }
         }
         Meaning::Duration(_) => column.set_role(Role::Code, "a duration"),
         Meaning::Words => judge_strings(column, parts, leaf)?,
@@ -163,20 +167,15 @@ fn round_codes(column: &mut Column, parts: &[Part], leaf: usize) {
     }
 }
 
-/// Whether the least value is below the greatest.
-fn has_range(statistics: &Statistics) -> bool {
-    match statistics {
-        // The bounds of zeros are stored as −0 and 0.
-        Statistics::Double(own) => {
-            own.min_opt().zip(own.max_opt()).is_some_and(|(min, max)| min < max)
-        }
-        Statistics::Float(own) => {
-            own.min_opt().zip(own.max_opt()).is_some_and(|(min, max)| min < max)
-        }
-        Statistics::Int32(own) => own.min_opt() != own.max_opt(),
-        Statistics::Int64(own) => own.min_opt() != own.max_opt(),
-        _ => false,
-    }
+/// The least value and the greatest. Those of unsigned integers may come in the wrong order.
+fn bounds(statistics: &Statistics) -> Option<(f64, f64)> {
+    Some(match statistics {
+        Statistics::Double(own) => (*own.min_opt()?, *own.max_opt()?),
+        Statistics::Float(own) => ((*own.min_opt()?).into(), (*own.max_opt()?).into()),
+        Statistics::Int32(own) => ((*own.min_opt()?).into(), (*own.max_opt()?).into()),
+        Statistics::Int64(own) => (*own.min_opt()? as f64, *own.max_opt()? as f64),
+        _ => return None,
+    })
 }
 
 /// One stray word makes pandas store a column of numbers as strings. Unless they start with
@@ -190,7 +189,7 @@ fn judge_strings(column: &mut Column, parts: &[Part], leaf: usize) -> Result<(),
         |decoder, n| {
             for cell in decoder.texts(n)?.iter() {
                 tally.count(cell, &column.missing);
-                is_padded |= matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
+                is_padded |= is_zero_padded(cell);
             }
             let is_text = tally.numbers == 0 && tally.words >= SAMPLE_ROWS;
             Ok(if is_text { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })

@@ -35,7 +35,18 @@ pub(super) fn keep_table(
             return Ok(());
         }
         (None, []) if options.square => return Ok(()),
-        (None, []) => return drop_side_blocks(sheet, schema),
+        (None, []) => {
+            let mut beside = drop_side_blocks(sheet)?;
+            beside.extend(drop_margin(sheet));
+            if !beside.is_empty() {
+                let mut listed: Vec<String> = beside.iter().take(10).map(Area::to_string).collect();
+                listed.extend(beside.get(10).map(|_| "…".into()));
+                schema
+                    .notes
+                    .push(format!("Cells beside the table are skipped: {}", listed.join(", ")));
+            }
+            return Ok(());
+        }
         (None, [table]) => table,
         (None, several) => {
             let ranges = several.iter().map(|table| table.area.to_string()).collect();
@@ -92,54 +103,73 @@ fn keep_declared(
     Ok(())
 }
 
+/// The number of cells in a typical row.
+fn median_length<T>(rows: impl Iterator<Item = impl AsRef<[T]>>) -> usize {
+    let mut lengths: Vec<usize> = rows.map(|row| row.as_ref().len()).collect();
+    lengths.sort_unstable();
+    lengths.get(lengths.len() / 2).copied().unwrap_or(0)
+}
+
 /// Empty columns cut a sheet into blocks, and the one with the most cells is the table. Another is
 /// a part of it if it runs down its whole length, and lies beside it if it has cells in at most half
-/// of its rows. Anything between is refused.
-fn drop_side_blocks(sheet: &mut Sheet, schema: &mut Schema) -> Result<(), Error> {
+/// of its rows. Anything between is refused. Returns what was dropped.
+fn drop_side_blocks(sheet: &mut Sheet) -> Result<Vec<Area>, Error> {
     let mut blocks = Runs::default();
     sheet.filled().columns.into_iter().for_each(|column| blocks.add(column, 1));
     let blocks = blocks.0;
     if blocks.len() < 2 {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let block_of = |place: Place| blocks.partition_point(|block| block.end <= place.column);
     let mut places = vec![Vec::new(); blocks.len()];
     sheet.places().for_each(|place| places[block_of(place)].push(place));
     let main = (0..blocks.len()).rev().max_by_key(|&block| places[block].len()).unwrap_or_default();
     let rows = |block: usize| places[block].chunk_by(|a, b| a.row == b.row);
+    let around =
+        |blocks: &[usize]| Area::around(blocks.iter().flat_map(|&block| &places[block]).copied());
     // Titles and notes fill little of a row.
-    let table_rows = rows(main).filter(|row| 2 * row.len() > blocks[main].len());
+    let usual = median_length(rows(main));
+    let table_rows = rows(main).filter(|row| 2 * row.len() > usual);
     let table_rows: Vec<u32> = table_rows.map(|row| row[0].row).collect();
-    let (n, mut beside) = (table_rows.len(), Vec::new());
+    let (n, mut is_beside) = (table_rows.len(), vec![false; blocks.len()]);
     for block in (0..blocks.len()).filter(|&block| block != main) {
         let shared = rows(block).filter_map(|row| table_rows.binary_search(&row[0].row).ok());
         let shared: Vec<usize> = shared.collect();
-        let around = |blocks: &[usize]| {
-            Area::around(blocks.iter().flat_map(|&block| &places[block]).copied())
-                .map_or_default(|area| area.to_string())
-        };
-        if 2 * shared.len() <= n {
-            beside.push((block, around(&[block])));
-        } else if shared.last().is_some_and(|last| last + 2 < n) {
+        is_beside[block] = 2 * shared.len() <= n;
+        if !is_beside[block] && shared.last().is_some_and(|last| last + 2 < n) {
+            let name = |blocks: &[usize]| around(blocks).map_or_default(|area| area.to_string());
             let why = format!(
                 "the cells in {} could be part of the table or lie beside it",
-                around(&[block])
+                name(&[block])
             );
             return Err(Error::AmbiguousRange {
                 why,
-                ranges: vec![around(&[main]), around(&[main, block])],
+                ranges: vec![name(&[main]), name(&[main, block])],
             });
         }
     }
-    if !beside.is_empty() {
-        let listed: Vec<&str> = beside.iter().take(10).map(|(_, area)| area.as_str()).collect();
-        let more = if beside.len() > listed.len() { " and more" } else { "" };
-        schema
-            .notes
-            .push(format!("Cells beside the table are skipped: {}{more}", listed.join(", ")));
-        sheet.cells.retain(|cell| {
-            beside.binary_search_by_key(&block_of(cell.place), |own| own.0).is_err()
-        });
-    }
-    Ok(())
+    sheet.cells.retain(|cell| !is_beside[block_of(cell.place)]);
+    Ok((0..blocks.len())
+        .filter(|&block| is_beside[block])
+        .filter_map(|block| around(&[block]))
+        .collect())
+}
+
+/// Remarks to the right of the last name, in less than half of the rows, lie beside the table even
+/// if they touch it. Returns what was dropped.
+fn drop_margin(sheet: &mut Sheet) -> Option<Area> {
+    let usual = median_length(sheet.rows());
+    // The header may lack the name of the row labels.
+    let header = sheet.rows().find(|row| row.len() + 1 >= usual.max(3))?;
+    header.iter().find(|cell| !sheet.is_number(cell))?;
+    let edge = sheet
+        .places()
+        .take_while(|place| place.row <= header[0].place.row)
+        .map(|place| place.column)
+        .max()?;
+    let overhanging = sheet.rows().filter(|row| row[row.len() - 1].place.column > edge).count();
+    let margin = Area::around(sheet.places().filter(|place| place.column > edge));
+    let margin = margin.filter(|_| 2 * overhanging < sheet.rows().count())?;
+    sheet.cells.retain(|cell| cell.place.column <= edge);
+    Some(margin)
 }

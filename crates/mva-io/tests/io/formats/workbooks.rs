@@ -60,7 +60,7 @@ fn a_doubtful_extent_is_refused_until_a_range_is_given() {
 fn cells_beside_a_table_are_skipped_but_a_spacer_divides_nothing() {
     let source = sheet("Beside");
     assert_eq!((names(&source), numbers(&source, "a")), (vec!["name", "a", "b"], A.into()));
-    assert_says(source.notes(), "A3, G1:H2");
+    assert_says(source.notes(), "A3, H1:I2, F4");
     assert_eq!(names(&sheet("Spacer")), ["name", "a", "b", "c"]);
 }
 
@@ -68,8 +68,8 @@ fn cells_beside_a_table_are_skipped_but_a_spacer_divides_nothing() {
 fn merged_cells_hold_for_all_that_they_cover() {
     let source = sheet("Merged");
     assert_eq!(texts(&source, "arm"), ["drug", "drug", "placebo", "placebo", "placebo", "placebo"]);
-    assert_eq!(numbers(&source, names(&source)[2]), A);
-    assert!(names(&source)[3].ends_with('4'));
+    assert_eq!(names(&source), ["arm", "name", "Week 1", "Week 4"]);
+    assert_eq!(numbers(&source, "Week 1"), A);
 }
 
 #[test]
