@@ -104,6 +104,11 @@ fn group_rows(p: usize) -> usize {
     GROUP_ROWS.max(6 * p)
 }
 
+/// The multiply-adds of one step.
+fn step_work(n: usize, p: usize) -> usize {
+    2 * n * p * (p + 8)
+}
+
 fn median(values: &mut [f64]) -> f64 {
     let middle = values.len() / 2;
     let is_odd = values.len() % 2 == 1;
@@ -149,15 +154,18 @@ impl Search<'_> {
             found.extend(best);
         }
         if groups > 1 {
+            // Two steps rank the candidates only roughly, so they take more where those are cheap.
+            let steps = (WORK / 8 / (found.len() * step_work(size, p))).clamp(2, MOST_STEPS);
             let start = |index: usize| Ok(found[index].ellipsoid.clone());
-            found = self.best(one_class(&Data::from(values)), spreads, found.len(), &start, 2)?;
+            found =
+                self.best(one_class(&Data::from(values)), spreads, found.len(), &start, steps)?;
             if is_exact_fit(&found[0]) {
                 return Ok(found.swap_remove(0));
             }
         }
 
         // All the survivors go to the limit if the rows are few, and only the best if they are many.
-        let step = 2 * rows.data.n() * p * (p + 8);
+        let step = step_work(rows.data.n(), p);
         let count = (WORK / 8 / (step * MOST_STEPS)).clamp(1, found.len());
         let start = |index: usize| {
             let own = found[index].ellipsoid.clone();
