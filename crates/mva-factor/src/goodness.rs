@@ -63,9 +63,10 @@ fn noncentrality(x: f64, df: f64, probability: f64) -> Result<f64, Error> {
     while high - low > 1e-7 * high {
         let middle = low.midpoint(high);
         // Where the interval is this narrow beside its centre, the normal limit is close enough.
-        let lower_tail = match x > 1e7 {
-            true => StandardNormal.cdf((x - df - middle) / (2.0 * df + 4.0 * middle).sqrt()),
-            false => noncentral_cdf(x, df, middle)?,
+        let lower_tail = if x > 1e7 {
+            StandardNormal.cdf((x - df - middle) / (2.0 * df + 4.0 * middle).sqrt())
+        } else {
+            noncentral_cdf(x, df, middle)?
         };
         *(if lower_tail > probability { &mut low } else { &mut high }) = middle;
     }

@@ -163,9 +163,10 @@ impl Spectrum {
         unresolved: Option<usize>,
     ) -> Result<Self, Error> {
         let kept = problem.kept(&found.values)?;
-        let axes = match found.vectors.ncols() == kept {
-            true => found.vectors,
-            false => found.vectors.subcols(0, kept).to_owned(),
+        let axes = if found.vectors.ncols() == kept {
+            found.vectors
+        } else {
+            found.vectors.subcols(0, kept).to_owned()
         };
         Ok(Self {
             solver,

@@ -21,9 +21,10 @@ impl Pca {
         let by_variable = |title: &str, values| {
             let table =
                 Table::new(title, self.variables.iter()).matrix(names(), Format::Fixed(4), values);
-            match shown < kept {
-                true => table.note(format!("The first {shown} of {kept} components are shown.")),
-                false => table,
+            if shown < kept {
+                table.note(format!("The first {shown} of {kept} components are shown."))
+            } else {
+                table
             }
         };
         let loadings = self.first_loadings(shown);

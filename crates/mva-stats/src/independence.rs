@@ -117,9 +117,10 @@ fn of_table(table: &Data<'_>) -> Result<Independence, Error> {
             Some(labels) if empty_rows.is_empty() => labels.clone(),
             _ => Vec::from_iter(rows.iter().map(|&i| table.label(i))).into(),
         },
-        columns: match empty_columns.is_empty() {
-            true => table.variables().clone(),
-            false => table.variables().select(&columns),
+        columns: if empty_columns.is_empty() {
+            table.variables().clone()
+        } else {
+            table.variables().select(&columns)
         },
         residuals,
         warnings: warnings.into_iter().flatten().collect(),

@@ -13,9 +13,10 @@ pub(crate) fn check_varying(samples: &[Moments]) -> Result<(), Error> {
     let Some(j) = (0..first.p()).find(is_faulty) else { return Ok(()) };
     let variable = first.variables().get(j).into_owned();
     let mean = first.means()[j];
-    match samples.iter().all(|sample| (sample.means()[j] - mean).abs() <= 1e-14 * mean.abs()) {
-        true => Err(DataError::Constant { variable }.into()),
-        false => Err(Error::ConstantWithinClasses { variable }),
+    if samples.iter().all(|sample| (sample.means()[j] - mean).abs() <= 1e-14 * mean.abs()) {
+        Err(DataError::Constant { variable }.into())
+    } else {
+        Err(Error::ConstantWithinClasses { variable })
     }
 }
 
@@ -37,9 +38,10 @@ pub(crate) fn full(scatter: MatRef<'_, f64>, variables: &Names) -> Result<Whiten
     let whitening = Whitening::new(scatter)?;
     let Some(&j) = whitening.dependent().first() else { return Ok(whitening) };
     let variable = variables.get(j).into_owned();
-    match scatter[(j, j)] > 0.0 {
-        true => Err(Error::Singular { variable }),
-        false => Err(DataError::Constant { variable }.into()),
+    if scatter[(j, j)] > 0.0 {
+        Err(Error::Singular { variable })
+    } else {
+        Err(DataError::Constant { variable }.into())
     }
 }
 

@@ -100,9 +100,8 @@ impl BoxCoxBuilder {
             fits.iter().any(|fit| !fit.converged).then_some(Warning::NotConverged),
         ];
         let spreads = fits.iter().flat_map(|fit| &fit.spreads).enumerate();
-        let scale = |(j, &(mean, sd)): (usize, &(f64, f64))| match self.standardize {
-            true => [logs.origin(j), mean, sd.recip()],
-            false => [1.0, 0.0, 1.0],
+        let scale = |(j, &(mean, sd)): (usize, &(f64, f64))| {
+            if self.standardize { [logs.origin(j), mean, sd.recip()] } else { [1.0, 0.0, 1.0] }
         };
         Ok(BoxCox {
             n,

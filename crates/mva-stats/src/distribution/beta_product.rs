@@ -44,9 +44,12 @@ pub(super) fn tails(factors: &[Factor], ln_x: f64) -> Tails {
     };
 
     let is_small = y > sum(Point { s: 0.0, gap: pole }, Factor::mean);
-    let point = |t: f64| match is_small {
-        true => Point { s: pole / (1.0 + 1.0 / t), gap: pole / (1.0 + t) },
-        false => Point { s: -1.0 / t, gap: pole + 1.0 / t },
+    let point = |t: f64| {
+        if is_small {
+            Point { s: pole / (1.0 + 1.0 / t), gap: pole / (1.0 + t) }
+        } else {
+            Point { s: -1.0 / t, gap: pole + 1.0 / t }
+        }
     };
     let slope = |at: Point| sum(at, Factor::mean) - y - 1.0 / at.s;
     let saddle = point(root(f64::INFINITY, &|t| slope(point(t))));

@@ -22,9 +22,10 @@ impl Tails {
 
     /// From the logarithm of the upper tail, which may be close to 1.
     pub(super) fn from_ln_upper(ln_upper: f64) -> Self {
-        match ln_upper < -LN_2 {
-            true => Self::from_lower(ln_upper, 1.0).swapped(),
-            false => Self::from_lower((-ln_upper.exp_m1()).ln(), 1.0),
+        if ln_upper < -LN_2 {
+            Self::from_lower(ln_upper, 1.0).swapped()
+        } else {
+            Self::from_lower((-ln_upper.exp_m1()).ln(), 1.0)
         }
     }
 
@@ -45,9 +46,10 @@ impl Tails {
 
     /// P(X ≤ x).
     pub(super) fn lower(self) -> f64 {
-        let own = match self.ln_top > -700.0 {
-            true => (self.ln_top.exp() / self.bottom).min(1.0),
-            false => self.ln_own().exp(),
+        let own = if self.ln_top > -700.0 {
+            (self.ln_top.exp() / self.bottom).min(1.0)
+        } else {
+            self.ln_own().exp()
         };
         if self.is_lower { own } else { 1.0 - own }
     }

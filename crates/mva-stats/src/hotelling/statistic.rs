@@ -34,9 +34,12 @@ impl Hypothesis<'_> {
         // The covariance of the estimates is a weighted sum of the samples' scatter matrices.
         let pooled_df = (sizes.iter().sum::<usize>() - sizes.len()) as f64;
         let reciprocals: f64 = sizes.iter().map(|&n| 1.0 / n as f64).sum();
-        let weight = |sample: &Moments| match self.unequal_covariances {
-            true => 1.0 / (sample.n() as f64 * (sample.n() - 1) as f64),
-            false => reciprocals / pooled_df,
+        let weight = |sample: &Moments| {
+            if self.unequal_covariances {
+                1.0 / (sample.n() as f64 * (sample.n() - 1) as f64)
+            } else {
+                reciprocals / pooled_df
+            }
         };
         let mut covariance = Mat::<f64>::zeros(p, p);
         for sample in samples {
@@ -53,10 +56,7 @@ impl Hypothesis<'_> {
         if statistic.is_nan() || statistic == f64::INFINITY {
             return Err(DataError::Numerical { routine: "distance from the hypothesis" }.into());
         }
-        let df = match self.unequal_covariances {
-            true => matched_df(samples, &whitening),
-            false => pooled_df,
-        };
+        let df = if self.unequal_covariances { matched_df(samples, &whitening) } else { pooled_df };
         let test = T2Test::new(statistic, whitening.rank(), df)?;
 
         let alpha = 1.0 - self.confidence;
@@ -69,9 +69,10 @@ impl Hypothesis<'_> {
             let term = |s: &Moments| {
                 (weight(s) * s.scatter()[(j, j)] / variance).powi(2) / (s.n() - 1) as f64
             };
-            let own = match self.unequal_covariances && variance > 0.0 {
-                true => bonferroni(1.0 / samples.iter().map(term).sum::<f64>())?,
-                false => common,
+            let own = if self.unequal_covariances && variance > 0.0 {
+                bonferroni(1.0 / samples.iter().map(term).sum::<f64>())?
+            } else {
+                common
             };
             let standard_error = variance.sqrt();
             let about =
@@ -97,9 +98,10 @@ impl Hypothesis<'_> {
     fn check_sizes(&self, sizes: &[usize], p: usize, classes: Option<&Names>) -> Result<(), Error> {
         check_rows(sizes.iter().sum(), p, sizes.len())?;
         for (index, &n) in sizes.iter().enumerate() {
-            let enough = match self.unequal_covariances {
-                true => check_rows(n, p, 1),
-                false => DataError::check_rows(1, n).map_err(Error::Data),
+            let enough = if self.unequal_covariances {
+                check_rows(n, p, 1)
+            } else {
+                DataError::check_rows(1, n).map_err(Error::Data)
             };
             let name = || classes.map_or(["first", "second"][index].into(), |c| c.get(index));
             enough.map_err(|error| error.in_class(name()))?;
