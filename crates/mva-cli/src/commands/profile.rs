@@ -69,9 +69,6 @@ impl Times {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    if args.common.options().seed != mva::DEFAULT_SEED {
-        return Err(usage("--seed has no effect here: a profile analysis makes no random choice"));
-    }
     if !args.common.options().page.plot_dimensions.is_empty() {
         return Err(usage("--plot-dimensions has no effect here: profiles are drawn against time"));
     }

@@ -181,8 +181,6 @@ fn options_without_effect_are_refused() {
         ("--direction forward --stay 0.2", "--stay"),
         ("--direction forward --enter 0.1 --stay 0.2", "--stay"),
         ("--direction backward --enter 0.2", "--enter"),
-        ("--cv loo --seed 7", "--seed"),
-        ("--cv none --seed 7", "--seed"),
     ] {
         mva(&format!("stepwise pima.csv --group type {options}"))
             .rejects_usage(&[word, "no effect"]);

@@ -64,7 +64,5 @@ fn times_may_be_names_in_order() {
         }
         call("pre,post").refuses(&["\"mid\""]);
     }
-    for options in ["--seed 7", "--plots out --plot-dimensions 1,3"] {
-        scratch.mva(&format!("profile wide.csv {options}")).rejects_usage(&["no effect"]);
-    }
+    scratch.mva("profile wide.csv --plots out --plot-dimensions 1,3").rejects_usage(&["no effect"]);
 }

@@ -14,7 +14,7 @@ use mva::discrim::{
     Classification, Classifier, Costs, Priors, Rule, Scheme, Shrinkage, prefers_rows,
 };
 use mva::faer::{Mat, MatRef};
-use mva::{ClassMoments, DEFAULT_SEED};
+use mva::ClassMoments;
 use serde::{Serialize, Serializer};
 
 use crate::failure::usage;
@@ -135,13 +135,6 @@ impl Shared {
             self.rule() == Rule::Distance && is_weighted && is_unassessed,
             "--priors and --costs have no effect here: --rule distance assigns without them, and \
              moments give no error rates",
-        )?;
-        // Pictures choose at random which of very many rows to draw.
-        let has_no_shuffle = matches!(self.scheme(), None | Some(Scheme::LeaveOneOut));
-        refuse(
-            options.seed != DEFAULT_SEED
-                && (is_moments || has_no_shuffle && !options.page.is_wanted()),
-            "--seed has no effect here: only folds, a hold-out and pictures of rows are random",
         )?;
         self.common.open()
     }
