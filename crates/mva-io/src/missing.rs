@@ -58,11 +58,12 @@ impl Missing {
         own.words.push(word.to_owned());
     }
 
-    /// Makes the codes what they become in a column of lower precision.
-    #[allow(dead_code, reason = "only some formats have such columns")]
+    /// Adds what the codes become in a column of lower precision. They hold unrounded too, since
+    /// the parts of a folder may differ in precision.
     pub(crate) fn round_codes(&mut self, round: impl Fn(f64) -> f64) {
         if self.has_codes() {
-            Arc::make_mut(&mut self.0).codes.iter_mut().for_each(|code| *code = round(*code));
+            let codes = &mut Arc::make_mut(&mut self.0).codes;
+            codes.extend(codes.clone().into_iter().map(round));
         }
     }
 

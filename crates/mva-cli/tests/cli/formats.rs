@@ -63,3 +63,10 @@ fn a_folder_and_compressed_standard_input() {
     let packed = std::fs::read(format!("{FIXTURES}/members.csv.gz")).unwrap();
     assert_close(&mva("moments -").stdin(packed).json()["means"], &[2.0, 3.5], 1e-15);
 }
+
+#[test]
+fn a_part_of_the_input_is_not_written_over() {
+    let scratch = Scratch::new();
+    scratch.write("part-0", std::fs::read(format!("{FIXTURES}/checksum.parquet")).unwrap());
+    scratch.mva("moments . --save part-0").refuses(&["write over the input"]);
+}

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::file::metadata::FileMetaData;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::calendar::SECOND;
 
@@ -55,8 +56,9 @@ impl Writer {
         self.columns.entry(column.into()).or_default()
     }
 
-    fn add_pandas(&mut self, pandas: &Value, rows: i64) {
-        let list = |key: &str| pandas[key].as_array().into_iter().flatten();
+    fn add_pandas(&mut self, pandas: &HashMap<String, &RawValue>, rows: i64) {
+        let text = |key: &str| pandas.get(key).map_or("", |value| value.get());
+        let list = |key: &str| serde_json::from_str::<Vec<Value>>(text(key)).unwrap_or_default();
         for index in list("index_columns") {
             if let Some(column) = index.as_str() {
                 self.remarks(column).is_index = true;
@@ -69,6 +71,13 @@ impl Writer {
                 self.range =
                     (count == rows as u128).then(|| RangeIndex { name: name.into(), start, step });
             }
+        }
+        // Parsing this list would slow the reading of a wide table of plain numbers.
+        if !["categorical", "interval[", "period["]
+            .iter()
+            .any(|word| text("columns").contains(word))
+        {
+            return;
         }
         for column in list("columns") {
             let Some(name) = column["field_name"].as_str() else { continue };

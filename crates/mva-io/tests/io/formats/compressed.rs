@@ -45,3 +45,12 @@ fn a_bomb_is_refused() {
         assert_refused(from(&member.repeat(2500)), "200 times");
     }
 }
+
+#[test]
+fn a_bomb_in_a_workbook_is_refused() {
+    let mut book = zip::ZipWriter::new_append(std::io::Cursor::new(fixture("book.xlsx"))).unwrap();
+    book.start_file("xl/padding.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    let spaces = vec![b' '; 1 << 20];
+    (0..257).for_each(|_| book.write_all(&spaces).unwrap());
+    assert_refused(from(book.finish().unwrap().get_ref()), "200 times");
+}

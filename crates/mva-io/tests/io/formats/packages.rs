@@ -75,6 +75,16 @@ fn a_file_that_is_cut_short_gives_no_fewer_rows() {
 }
 
 #[test]
+fn a_length_that_the_file_cannot_hold_is_refused_unread() {
+    for (tag, offset) in [(&b"<lbl>"[..], 5), (b"GSO", 16)] {
+        let mut bytes = fixture("survey-118.dta");
+        let start = bytes.windows(tag.len()).position(|own| own == tag).unwrap();
+        bytes[start + offset..][..4].fill(0xff);
+        assert_refused(Source::from_reader(bytes.as_slice(), &Options::default()), "damaged");
+    }
+}
+
+#[test]
 fn big_endian_spss_is_refused() {
     let mut bytes = fixture("survey.sav");
     bytes[64..68].reverse();
