@@ -6,7 +6,6 @@
 //! mva_tests::model_suite!(correlation_pca, Model {
 //!     fit: |data, _classes| Ok(Pca::builder().fit(data)?),
 //!     figures: |pca, data| Ok(entries(pca.transform(data)?.as_ref())),
-//!     round_trip: Some(round_trips),
 //!     origin_free: true,
 //!     units: Units::EachFree,
 //!     constant: Expect::Refusal,
@@ -18,9 +17,12 @@ use std::error::Error;
 
 use mva_core::faer::{Mat, MatRef};
 use mva_core::{Classes, Data};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::compare::assert_close;
-pub use crate::round_trip::{RoundTrips, round_trips};
+use crate::round_trip::RoundTrips;
+pub use crate::round_trip::round_trips;
 use crate::{normal_matrix, on_other_instruction_sets, on_threads};
 
 /// The result of a fit, with any crate's error.
@@ -33,8 +35,6 @@ pub struct Model<M> {
     pub fit: fn(Data<'_>, &Classes) -> Outcome<M>,
     /// Figures of the fitted model, and of the data under it, that have the declared invariances.
     pub figures: fn(&M, Data<'_>) -> Outcome<Vec<f64>>,
-    /// [`round_trips`], if it can be saved.
-    pub round_trip: Option<fn(&M) -> RoundTrips<M>>,
     /// Whether the figures do not change with the origin.
     pub origin_free: bool,
     /// Which changes of unit leave the figures as they are.
@@ -136,7 +136,7 @@ fn named(x: MatRef<'_, f64>) -> (Data<'_>, Classes) {
     (data, Classes::new((0..x.nrows()).map(|i| ["a", "b", "c"][i % 3])))
 }
 
-impl<M> Model<M> {
+impl<M: Serialize + DeserializeOwned> Model<M> {
     fn run(&self, x: MatRef<'_, f64>) -> Outcome<Vec<f64>> {
         let (data, classes) = named(x);
         (self.figures)(&(self.fit)(data.clone(), &classes)?, data)
@@ -281,11 +281,9 @@ impl<M> Model<M> {
         let figures = |model: &M| (self.figures)(model, data.clone()).expect("figures");
         let expected = self.result(x.as_ref());
         assert_eq!(figures(&model), expected);
-        if let Some(round_trip) = self.round_trip {
-            let RoundTrips { json, binary, rounded } = round_trip(&model);
-            assert_eq!(figures(&json), expected);
-            assert_eq!(figures(&binary), expected);
-            assert_close(&figures(&rounded), &expected, 1e-9);
-        }
+        let RoundTrips { json, binary, rounded } = round_trips(&model);
+        assert_eq!(figures(&json), expected);
+        assert_eq!(figures(&binary), expected);
+        assert_close(&figures(&rounded), &expected, 1e-9);
     }
 }

@@ -26,6 +26,11 @@ pub(crate) fn usage(message: impl Into<String>) -> anyhow::Error {
     Usage(message.into()).into()
 }
 
+/// Refuses a call that `is_wrong` whatever its files hold.
+pub(crate) fn refuse(is_wrong: bool, why: &str) -> Result<()> {
+    (!is_wrong).ok_or_else(|| usage(why))
+}
+
 /// Runs a command, and reports its failure on standard error.
 pub(crate) fn exit_status(run: impl FnOnce() -> Result<()>) -> ExitCode {
     // A panic that a decoder of damaged files has caught is no news, so one is shown only if it

@@ -10,7 +10,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 use mva_core::DEFAULT_SEED;
 
-use crate::failure::usage;
+use crate::failure::{refuse, usage};
 use crate::input::{Input, Pick};
 use crate::output::Page;
 use crate::values::positive;
@@ -115,7 +115,9 @@ pub(crate) struct Options {
     #[arg(skip)]
     pub(crate) holds_counts: bool,
     #[arg(skip)]
-    is_missing_given: bool,
+    pub(crate) is_missing_given: bool,
+    #[arg(skip)]
+    is_input_given: bool,
     #[arg(skip)]
     takes: u32,
 
@@ -269,6 +271,11 @@ impl Options {
         self.takes & takes::KNOWN_CLASSES != 0
     }
 
+    /// Whether the rows are fitted as observations only because nothing else was said.
+    pub(crate) fn may_be_a_matrix(&self) -> bool {
+        !self.is_input_given && self.takes & (takes::COUNTS | takes::NO_FIT) == 0
+    }
+
     /// What the user could do instead, if the call may not drop most of the rows unasked.
     pub(crate) fn ways_to_keep_rows(&self) -> Option<&'static str> {
         if self.is_missing_given || self.takes & takes::NO_FIT != 0 {
@@ -301,7 +308,6 @@ impl Options {
     }
 
     fn check(&self, takes: u32) -> Result<()> {
-        let refuse = |wrong: bool, why: &str| if wrong { Err(usage(why)) } else { Ok(()) };
         let (is_data, is_moments) =
             (self.input == InputKind::Data, self.input == InputKind::Moments);
         refuse(self.files.len() > 1 && !is_moments, "give one FILE; only moments can be merged")?;
@@ -471,7 +477,8 @@ fn parse(matches: &ArgMatches, takes: u32) -> Result<Options, clap::Error> {
     let is_given = |id| matches.value_source(id) == Some(ValueSource::CommandLine);
     let mut options = Options::from_arg_matches(matches)?;
     options.holds_counts = takes & takes::COUNTS != 0;
-    (options.takes, options.is_missing_given) = (takes, is_given("missing"));
+    options.takes = takes;
+    (options.is_missing_given, options.is_input_given) = (is_given("missing"), is_given("input"));
     let is_harmless = |id| id == "input" && options.input == InputKind::Data;
     match OPTIONAL
         .iter()

@@ -3,7 +3,7 @@
 use mva_ca::faer::MatRef;
 use mva_ca::{Answers, Ca, Data, Mca};
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Units, round_trips, with_amounts};
+use mva_tests::suite::{Expect, Model, Units, with_amounts};
 
 fn entries(x: MatRef<'_, f64>) -> impl Iterator<Item = f64> {
     x.row_iter().flat_map(|row| row.iter().copied())
@@ -27,7 +27,6 @@ model_suite!(
             let rows = with_amounts(&data, |x| Ok(ca.transform(x)?))?;
             Ok(entries(rows.as_ref()).chain(ca.proportions()).collect())
         },
-        round_trip: Some(round_trips),
         origin_free: false,
         units: Units::CommonFree,
         constant: Expect::Result,
@@ -43,7 +42,6 @@ model_suite!(
             let rows = mca.transform(&answers(&data))?;
             Ok(entries(rows.as_ref()).chain(mca.greenacre_proportions()).collect())
         },
-        round_trip: Some(round_trips),
         origin_free: true,
         units: Units::EachFree,
         constant: Expect::Result,

@@ -1,6 +1,6 @@
 //! `mva ca`
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mva::ca::{Ca, Contingency, Error, Points, Warning};
 use mva::faer::{Mat, MatRef};
 use mva::plot::ca::supplementary_map;
@@ -107,7 +107,7 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
     for (_, title, points) in supplementary.iter().flatten() {
         summary = summary.append(points.summary(title));
     }
-    summary = summary.warn(reading_warnings(&input, &whole)?);
+    summary = summary.warn(reading_warnings(&input, &whole));
 
     let mut output = Output::new(summary)
         .key("total", ca.total())
@@ -170,16 +170,14 @@ pub(super) fn read_table<'a>(
     *filled = (input.options().missing == Missing::Zero).then(|| with_zeros(rows.data().values()));
     let values = filled.as_ref().map_or(rows.unlabelled().values(), Mat::as_ref);
     let whole = match rows.categories() {
-        [] => Contingency::new(counts(rows, values)?),
+        [] => {
+            check_counts(input, rows)?;
+            Contingency::new(counts(rows, values)?)
+        }
         categories => cross(categories, values),
     };
-    whole.or_else(|error| check_signs(&rows.data()).and(Err(error.into())))
-}
-
-/// What was left out of the table that [`read_table`] gave, and what may have been misread.
-pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Result<Vec<String>> {
-    let rows = input.rows()?;
-    let doubt = table.warnings().iter().find(|w| matches!(w, Warning::NotTotal { .. }));
+    let whole = whole.or_else(|error| check_signs(&rows.data()).and(Err(error.into())))?;
+    let doubt = whole.warnings().iter().find(|w| matches!(w, Warning::NotTotal { .. }));
     if let Some(Warning::NotTotal { side, name }) = doubt
         && !input.options().keep_totals
     {
@@ -188,6 +186,28 @@ pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Result
              fits by chance; leave it out with --last-line or --exclude, or keep it with --keep-totals"
         );
     }
+    Ok(whole)
+}
+
+/// Refuses a table of counts that has two readings, unless an option chooses one.
+fn check_counts(input: &Input, rows: &Rows) -> Result<()> {
+    let options = input.options();
+    ensure!(
+        options.is_missing_given || input.partly_observed() == 0,
+        "the table has empty cells; read them as counts of 0 with --missing zero, or leave \
+         their rows out with --missing drop"
+    );
+    ensure!(
+        rows.labels().is_some() || !options.columns.is_empty() || !starts_with_scale(rows),
+        "\"{}\" could be either the names of the rows, such as years or doses, or counts; make \
+         it names with --label, or list the columns of counts with --columns",
+        input.variables().get(0)
+    );
+    Ok(())
+}
+
+/// What was left out of the table that [`read_table`] gave.
+pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Vec<String> {
     let is_left_out = |w: &&Warning| matches!(w, Warning::Empty { .. } | Warning::Total { .. });
     let mut warnings: Vec<_> =
         table.warnings().iter().filter(is_left_out).map(Warning::to_string).collect();
@@ -196,18 +216,7 @@ pub(super) fn reading_warnings(input: &Input, table: &Contingency<'_>) -> Result
     warnings.extend(totals.map(|line| {
         format!("line {line} is a Total row or another summary of the rest, and was left out")
     }));
-    if rows.categories().is_empty() {
-        let hint = "if an empty cell means a count of 0, give --missing zero";
-        warnings.extend((input.dropped() > 0).then(|| hint.into()));
-        if rows.labels().is_none() && input.options().columns.is_empty() && starts_with_scale(rows)
-        {
-            warnings.push(format!(
-                "\"{}\" looks like the names of the rows, but is used as counts; --label makes it names",
-                input.variables().get(0)
-            ));
-        }
-    }
-    Ok(warnings)
+    warnings
 }
 
 /// Whether the first column holds years in order, steps evenly as ages do, or rises through round

@@ -8,7 +8,8 @@ use mva::{Data, Names};
 use serde_json::json;
 
 use super::correlating::Correlating;
-use super::unused::{refuse, shows_tables};
+use super::unused::shows_tables;
+use crate::failure::refuse;
 use crate::input::{Input, Sample};
 use crate::options::Common;
 use crate::options::takes::{COVARIANCE, KNOWN_CLASSES, MOMENTS, PAIRWISE, ROWS, SAVE};

@@ -6,8 +6,8 @@ use mva::{Data, Moments, Names};
 
 use super::correlating::Correlating;
 use super::test::Draws;
-use super::unused::{gives_rows, refuse};
-use crate::failure::usage;
+use super::unused::gives_rows;
+use crate::failure::{refuse, usage};
 use crate::input::{Input, Sample};
 use crate::options::takes::{COVARIANCE, KNOWN_CLASSES, MOMENTS, PAIRWISE, ROWS, SAVE};
 use crate::options::{Common, InputKind, Missing};

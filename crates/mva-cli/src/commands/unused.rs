@@ -2,14 +2,9 @@
 
 use anyhow::Result;
 
-use crate::failure::usage;
+use crate::failure::refuse;
 use crate::options::{Options, is_stream};
 use crate::output::Page;
-
-/// Refuses the call, with exit status 2, if it `is_wrong`.
-pub(super) fn refuse(is_wrong: bool, why: &str) -> Result<()> {
-    if is_wrong { Err(usage(why)) } else { Ok(()) }
-}
 
 /// For a command whose pictures, if it has any, have no dimensions to choose from.
 pub(super) fn check_pictures(page: &Page, has_pictures: bool) -> Result<()> {

@@ -79,15 +79,16 @@ impl Account {
     }
 }
 
-/// A warning if the data are square and symmetric, which observations hardly ever are.
-pub(super) fn matrix_as_data(values: MatRef<'_, f64>) -> Option<String> {
+/// Refuses data that are square and symmetric, which observations hardly ever are.
+pub(super) fn refuse_matrix(values: MatRef<'_, f64>) -> anyhow::Result<()> {
     let (n, p) = values.shape();
     let is_symmetric = || (0..n).all(|i| (0..i).all(|j| values[(i, j)] == values[(j, i)]));
-    (n == p && n > 2 && is_symmetric()).then(|| {
-        "the table is symmetric, like a matrix of correlations, covariances or distances, but \
-         its rows are taken as observations; --input says that it is a matrix"
-            .into()
-    })
+    anyhow::ensure!(
+        !(n == p && n > 2 && is_symmetric()),
+        "the table is symmetric, so it may be a matrix; say which with --input correlation, \
+         covariance or distances, or take its rows as observations with --input data"
+    );
+    Ok(())
 }
 
 /// A warning if two categories look like one that was typed in two ways.

@@ -198,6 +198,9 @@ impl Input {
         let dropped = sieve.dropped(&batch);
         self.settle(sieve.account(&batch, &dropped)?)?;
         let rows = sieve.rows(batch, &dropped)?;
+        if self.options.may_be_a_matrix() {
+            account::refuse_matrix(rows.unlabelled().values())?;
+        }
         Ok(self.loaded.get_or_init(|| rows))
     }
 
@@ -432,6 +435,11 @@ impl Input {
         self.account.get().map_or(0, |account| account.dropped)
     }
 
+    /// The number of dropped rows that had some values.
+    pub(crate) fn partly_observed(&self) -> usize {
+        self.account.get().map_or(0, |account| account.partly_observed)
+    }
+
     /// The numeric and the categorical variables.
     pub(crate) fn used(&self) -> Vec<String> {
         [self.categories().to_vec(), self.variables().to_vec()].concat()
@@ -470,15 +478,8 @@ impl Input {
             .flat_map(|rows| rows.group().into_iter().chain(rows.categories()));
         let categories = loaded.map(mva_core::Classes::names).chain(self.classes.get());
         let alike = categories.filter_map(account::alike_categories);
-        let measured = self.loaded().filter(|_| !self.options.holds_counts);
-        let matrix = measured.and_then(|rows| account::matrix_as_data(rows.unlabelled().values()));
         let dropped = account.dropped_rows(source);
-        dropped
-            .into_iter()
-            .chain(source.warnings().iter().cloned())
-            .chain(alike)
-            .chain(matrix)
-            .collect()
+        dropped.into_iter().chain(source.warnings().iter().cloned()).chain(alike).collect()
     }
 }
 

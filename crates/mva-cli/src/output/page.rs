@@ -7,7 +7,7 @@ use mva::Summary;
 use mva::plot::{Picture, Plot, Report};
 
 use super::files::{Files, cannot_write};
-use crate::failure::usage;
+use crate::failure::refuse;
 use crate::options::{OUTPUT, is_stream};
 use crate::terminal;
 use crate::values::positive;
@@ -42,7 +42,6 @@ impl Page {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let refuse = |wrong: bool, why: &str| if wrong { Err(usage(why)) } else { Ok(()) };
         let chosen = &self.plot_dimensions;
         refuse(
             !chosen.is_empty() && !self.is_wanted(),

@@ -42,7 +42,8 @@ fn empty_cells_can_be_zeros() {
     assert_eq!(result["test"], mva("ca -").stdin(full).json()["test"]);
     let placed = |text| mva("ca - --missing zero --rows").stdin(text).json()["coordinates"].clone();
     assert_close(&placed(blank), &numbers(&placed(full)), 1e-13);
-    assert!(mva("ca -").stdin(blank).text().contains("--missing zero"));
+    mva("ca -").stdin(blank).refuses(&["--missing zero", "--missing drop"]);
+    assert_eq!(mva("ca - --missing drop").stdin(blank).json()["row_names"], json!(["y", "z"]));
 }
 
 #[test]

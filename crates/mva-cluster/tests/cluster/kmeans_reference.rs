@@ -9,7 +9,7 @@ use mva_cluster::{
 use mva_tests::compare::{assert_close, assert_relative, entries};
 use mva_tests::data::load;
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Units, round_trips};
+use mva_tests::suite::{Expect, Model, Units};
 use serde_json::{Value, from_value, json};
 
 fn fixture() -> Value {
@@ -153,7 +153,6 @@ const PLAIN: Model<KMeans> = Model {
     figures: |fit, data| {
         Ok(fit.predict(data)?.iter().map(|&c| c as f64).chain([fit.r_squared()]).collect())
     },
-    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::CommonFree,
     constant: Expect::Result,

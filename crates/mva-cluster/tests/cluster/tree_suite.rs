@@ -2,7 +2,7 @@
 
 use mva_cluster::{Data, Distances, Hierarchical, Linkage, Metric, Silhouette};
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Outcome, Units, round_trips};
+use mva_tests::suite::{Expect, Model, Outcome, Units};
 
 fn figures(tree: &Hierarchical, data: Data<'_>) -> Outcome<Vec<f64>> {
     let heights = tree.heights();
@@ -16,7 +16,6 @@ fn figures(tree: &Hierarchical, data: Data<'_>) -> Outcome<Vec<f64>> {
 const WARD: Model<Hierarchical> = Model {
     fit: |data, _| Ok(Hierarchical::builder().fit(data)?),
     figures,
-    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::CommonFree,
     constant: Expect::Result,
@@ -51,7 +50,6 @@ model_suite!(
 const SILHOUETTE: Model<Silhouette> = Model {
     fit: |data, classes| Ok(Silhouette::new(data, classes)?),
     figures: |silhouette, _| Ok([silhouette.widths(), &silhouette.cluster_means()].concat()),
-    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::CommonFree,
     constant: Expect::Result,

@@ -3,7 +3,7 @@
 use mva_discrim::{Classes, Classifier, Data, Lda, Qda, Scheme, Shrinkage, Stepwise};
 use mva_tests::compare::entries;
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Outcome, Units, round_trips};
+use mva_tests::suite::{Expect, Model, Outcome, Units};
 
 fn figures(model: &Classifier, data: Data<'_>) -> Outcome<Vec<f64>> {
     let labels = Classes::new((0..data.n()).map(|row| ["a", "b", "c"][row % 3]));
@@ -25,7 +25,6 @@ macro_rules! classifier_suite {
             Model::<$model> {
                 fit: |data, classes| Ok($builder.fit(data, classes)?),
                 figures: |model, data| figures(model, data),
-                round_trip: Some(round_trips),
                 origin_free: true,
                 units: Units::EachFree,
                 constant: Expect::$constant,

@@ -3,7 +3,7 @@
 use mva_factor::{Correlation, FactorAnalysis, Method, Rotated, Rotation, Scores};
 use mva_tests::compare::entries;
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Units, round_trips};
+use mva_tests::suite::{Expect, Model, Units};
 
 const MINRES: Model<FactorAnalysis> = Model {
     fit: |data, _| Ok(FactorAnalysis::builder().factors(2).fit(data)?),
@@ -11,7 +11,6 @@ const MINRES: Model<FactorAnalysis> = Model {
         let (loadings, scores) = (model.standardized_loadings(), model.transform(data)?);
         Ok([model.determinacy(), entries(loadings.as_ref()), entries(scores.as_ref())].concat())
     },
-    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::EachFree,
     constant: Expect::Refusal,
@@ -50,7 +49,6 @@ fn a_rotation_passes_the_other_checks() {
     let model = Model {
         fit: |data, _| Ok(Rotated::builder(Rotation::Varimax).restarts(2).fit(data)?),
         figures: |rotated: &Rotated, _| Ok(entries(rotated.rotation_matrix())),
-        round_trip: Some(round_trips),
         origin_free: false,
         units: Units::CommonFree,
         constant: Expect::Result,

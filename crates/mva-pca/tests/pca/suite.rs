@@ -3,7 +3,7 @@
 use mva_pca::{Data, Pca, Solver};
 use mva_tests::compare::entries;
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Outcome, Units, round_trips};
+use mva_tests::suite::{Expect, Model, Outcome, Units};
 
 fn figures(pca: &Pca, data: Data<'_>) -> Outcome<Vec<f64>> {
     let (loadings, scores) = (pca.loadings(), pca.transform(data)?);
@@ -13,7 +13,6 @@ fn figures(pca: &Pca, data: Data<'_>) -> Outcome<Vec<f64>> {
 const CORRELATION: Model<Pca> = Model {
     fit: |data, _| Ok(Pca::builder().fit(data)?),
     figures,
-    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::EachFree,
     constant: Expect::Refusal,

@@ -2,7 +2,7 @@
 
 use mva_profile::Profile;
 use mva_tests::model_suite;
-use mva_tests::suite::{Expect, Model, Units, round_trips};
+use mva_tests::suite::{Expect, Model, Units};
 
 model_suite!(
     classes,
@@ -13,7 +13,6 @@ model_suite!(
             let epsilon = profile.repeated_measures().greenhouse_geisser;
             Ok(tests.map(|test| test.f).chain([epsilon]).collect())
         },
-        round_trip: Some(round_trips),
         origin_free: true,
         units: Units::CommonFree,
         constant: Expect::Result,

@@ -16,7 +16,6 @@ const fn test<T: Serialize + DeserializeOwned>(
     Model {
         fit,
         figures,
-        round_trip: Some(round_trips),
         origin_free: true,
         units: Units::EachFree,
         constant: Expect::Refusal,
@@ -144,7 +143,6 @@ const BOX_COX: Model<BoxCox> = Model {
         let normal = with_amounts(&data, |x| Ok(fitted.transform(x)?))?;
         Ok([fitted.lambdas(), &entries(normal.as_ref())].concat())
     },
-    round_trip: Some(round_trips),
     origin_free: false,
     units: Units::EachFree,
     constant: Expect::Refusal,
@@ -191,7 +189,6 @@ fn of_categories(data: &Data<'_>, builder: CorrelationsBuilder) -> Outcome<Corre
 const POLYCHORIC: Model<Correlations> = Model {
     fit: |data, _| of_categories(&data, Correlations::builder()),
     figures: |found, _| Ok([entries(found.unsmoothed()), entries(found.matrix())].concat()),
-    round_trip: Some(round_trips),
     origin_free: true,
     units: Units::EachFree,
     constant: Expect::Refusal,

@@ -10,14 +10,14 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use mva::ClassMoments;
 use mva::discrim::{
     Classification, Classifier, Costs, Priors, Rule, Scheme, Shrinkage, prefers_rows,
 };
 use mva::faer::{Mat, MatRef};
-use mva::ClassMoments;
 use serde::{Serialize, Serializer};
 
-use crate::failure::usage;
+use crate::failure::refuse;
 use crate::input::{Input, Rows};
 use crate::options::takes::{MOMENTS, NEEDS_GROUP, ROWS, SAVE};
 use crate::options::{Common, InputKind};
@@ -100,11 +100,6 @@ fn shrinkage(text: &str) -> Result<Shrinkage, &'static str> {
             .map(Shrinkage::Fixed)
             .or(Err("give ledoit-wolf or a number from 0 to 1")),
     }
-}
-
-/// Refuses a call that `is_wrong` whatever its files hold.
-fn refuse(is_wrong: bool, why: &str) -> Result<()> {
-    (!is_wrong).ok_or_else(|| usage(why))
 }
 
 /// Gives a builder the rule, the priors and the costs.

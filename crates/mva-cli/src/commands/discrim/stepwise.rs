@@ -6,7 +6,8 @@ use mva::faer::Mat;
 use mva::{Data, Names};
 
 use super::assess::assess;
-use super::{Shared, fit, lda, refuse, with_settings};
+use super::{Shared, fit, lda, with_settings};
+use crate::failure::refuse;
 use crate::options::InputKind;
 use crate::output::{Model, PerRow};
 use crate::values::proportion;

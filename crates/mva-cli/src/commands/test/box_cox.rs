@@ -4,7 +4,8 @@ use anyhow::Result;
 use mva::stats::BoxCox;
 use mva::{Data, Names};
 
-use crate::commands::unused::{gives_rows, refuse};
+use crate::commands::unused::gives_rows;
+use crate::failure::refuse;
 use crate::options::takes::{GROUP, ROWS, SAVE};
 use crate::options::{Common, Standardize};
 use crate::output::{Model, Output, PerRow};

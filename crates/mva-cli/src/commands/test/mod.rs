@@ -9,8 +9,8 @@ use mva::stats::{self, Outliers, OutliersBuilder, ParallelAnalysis, ParallelAnal
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::unused::{check_pictures, refuse};
-use crate::failure::usage;
+use super::unused::check_pictures;
+use crate::failure::{refuse, usage};
 use crate::input::{Input, Pick, Sample};
 use crate::options::takes::{COUNTS, COVARIANCE, GROUP, MOMENTS, NEEDS_GROUP, ROWS};
 use crate::options::{Common, InputKind};
@@ -256,7 +256,7 @@ fn independence(cross: &[String], weight: Option<&str>, common: &Common<COUNTS>)
     let counts = mva::Data::new(table.counts()).with_labels(table.row_names())?;
     let result = stats::independence(counts.with_variables(table.column_names().to_vec())?)?;
     let doubts = table.warnings().iter().filter(|w| matches!(w, mva::ca::Warning::NotTotal { .. }));
-    let summary = result.summary().warn(super::ca::reading_warnings(&input, &table)?).warn(doubts);
+    let summary = result.summary().warn(super::ca::reading_warnings(&input, &table)).warn(doubts);
     fields(summary, &result, &input)?.write(&input)
 }
 
