@@ -74,9 +74,11 @@ impl Sums {
     /// as 1/x, since one country or firm may well be as large as all the others together.
     fn chance_within(&self, window: f64, value: f64) -> f64 {
         // On a grid such as 1/7, 2/7, 3/7 every number is round, however many digits it has.
-        let steps = ((value - self.min) / self.step).abs();
-        let is_on_grid =
-            self.step.is_finite() && steps < 1e4 && (steps - steps.round()).abs() < 1e-6;
+        let is_step = |to: f64| {
+            let steps = ((to - self.min) / self.step).abs();
+            steps < 1e4 && (steps - steps.round()).abs() < 1e-6
+        };
+        let is_on_grid = self.step.is_finite() && is_step(value) && is_step(self.max);
         let window = if is_on_grid { window.max(self.step) } else { window };
         (0.4 * window / (self.deviation() + 2.0 * (value - self.mean()).abs())).min(1.0)
     }

@@ -66,7 +66,8 @@ fn is_identifier(name: &str, is_first: bool, rows: u64, values: impl Fn() -> Vec
         };
     let is_counter = !is_numbered
         && (matches!(words[..], [.., "no" | "nr"] | []) || COUNTERS.contains(&&*lower));
-    let may_count = is_first && !words.iter().any(|word| TIMES.contains(&word.trim_suffix('s')));
+    let may_count =
+        is_first && name != "x" && !words.iter().any(|word| TIMES.contains(&word.trim_suffix('s')));
     if !is_named && !is_counter && !may_count {
         return false;
     }

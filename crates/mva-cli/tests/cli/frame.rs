@@ -98,7 +98,7 @@ fn our_own_results_are_variables_only_if_they_are_named() {
 #[test]
 fn a_constant_column_is_left_out_unless_it_is_named_or_summed() {
     for n in [20, 400_000] {
-        let rows = (0..n).map(|i| format!("{}.5,7,{}\n", i % 11, i * i % 7));
+        let rows = (0..n).map(|i| format!("{}.5,7,{}\n", i % 11, i % 7));
         let text = format!("a,k,b\n{}", rows.collect::<String>());
         assert!(mva("pca -").stdin(text.clone()).text().contains("Left out: k (constant)"));
         mva("pca - --columns a:b").stdin(text.clone()).refuses(&["\"k\""]);

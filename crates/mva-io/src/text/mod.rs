@@ -50,6 +50,8 @@ struct Shape {
     least_width: usize,
     /// The cells of the header, which a second table may repeat.
     heading: Option<Vec<String>>,
+    /// Whether nearly every number has decimals, so that a row of whole ones stands out.
+    has_decimals: bool,
 }
 
 #[derive(Debug)]

@@ -220,7 +220,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the row that starts `text` belongs to another table: it repeats the header or,
-    /// after a gap, starts like it or has words or years in place of all its numbers.
+    /// after a gap, starts like it or has words, years or doses in place of all its numbers.
     #[cold]
     fn starts_table(
         &self,
@@ -233,8 +233,11 @@ impl<'a> Parser<'a> {
         let is_year =
             |(year, next): (f64, f64)| (1800.0..2200.0).contains(&year) && year + 1.0 == next;
         let are_years = numbers().count() > 2 && numbers().zip(numbers().skip(1)).all(is_year);
+        let whole = cells.iter().filter(|cell| cell.parse::<u32>().is_ok()).count();
+        let are_doses =
+            whole > 1 && 2 * whole > numbers().count() && numbers().is_sorted_by(|a, b| a < b);
         let is_foreign = match read {
-            Ok(_) => are_years,
+            Ok(_) => are_years || (self.shape.has_decimals && are_doses),
             Err(error) => numbers().next().is_none() || matches!(error, Error::Ragged { .. }),
         };
         let repeats =

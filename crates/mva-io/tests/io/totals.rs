@@ -16,6 +16,9 @@ fn a_total_or_a_mean_is_skipped_whatever_its_label() {
     }
     assert_eq!(rows("", "\nM,45.63,17.05\nSD,8.28,2.87\n"), 4);
     assert_eq!(rows("", "n,4,4\nKeskiarvo,45.63,17.05\nmin,38.24,14.69\n"), 4);
+    let described = "count,4,4\nmean,45.63,17.05\nstd,8.28,2.87\nmin,38.24,14.69\n\
+                     25%,38.75,15.16\n50%,44.88,16.23\n75%,51.76,18.12\nmax,54.51,21.07\n";
+    assert_eq!(rows("", described), 4);
     // One column is added up and the other averaged.
     assert_eq!(rows("", "all,182.51,17.05\n"), 4);
     let kept = options(|o| o.keep_totals = true);
@@ -60,6 +63,12 @@ fn subtotals_are_refused() {
     refuses(
         format!("name,a,b\nNorth,182.51,68.21\n{SITES}South,102.52,42.65\n{more}"),
         &["line 2"],
+    );
+    refuses(
+        format!("name,a,b\n{more}{more}{SITES}North,182.51,68.21\n{more}")
+            .replace("30.4", "20.4")
+            .replace("61.02", "51.02"),
+        &["line 10"],
     );
     // Small numbers tell only because the next section adds up too.
     refuses("g,a,b\nN,1,7\nN,2,3\nT,3,10\nS,4,2\nS,5,9\nT,9,11\n", &["subtotal"]);

@@ -136,6 +136,8 @@ fn headers_of_several_rows() {
         assert_eq!((read.names().join("|"), read.batch.n()), (names.into(), 3), "{header}");
         assert!(read.source.notes()[0].contains("are the header"));
     }
+    let levels = "n,All,All,All,All\nn,pre,pre,post,post\nn,x,y,x,y\nAnn,1,2,3,4\nBob,5,1,7,2\nCy,2,2,9,1\nDi,7,3,1,1\n";
+    assert_eq!(read(levels).names()[..3], ["n", "All pre x", "All pre y"]);
     let grouped = read(",Left,,Right,\nname,a,b,a,b\nAnn,1,2,3,4\nBob,5,1,7,2\n");
     assert_eq!(grouped.names(), ["name", "Left a", "Left b", "Right a", "Right b"]);
 
@@ -164,6 +166,11 @@ fn a_second_table_is_refused_and_either_can_be_chosen() {
     for second in ["name,2019,2020", "other,c,d", "Table 2\nother,c,d", "p,q,r,s\nx,1,2,3"] {
         refuses(format!("{CLEAN}Di,8,1\nEd,2,9\n\n{second}\nx,5,1\ny,7,2\n"), &["second table"]);
     }
+    refuses(
+        "n,a,b\nu,1.5,2.5\nv,3.5,1.2\nw,0.3,7.1\n\nrat,1,10\nx,5.5,1.1\n"
+            .replace("\n\n", &format!("\n{}\n", "y,2.2,3.1\n".repeat(30))),
+        &["second table"],
+    );
     let text = format!("{CLEAN}\nother,c,d\nx,5,1\ny,7,2\n");
     assert_eq!(try_read(&text, &options(|o| o.last_line = Some(4))).unwrap().numbers(), NUMBERS);
     assert_eq!(try_read(&text, &options(|o| o.skip = Some(5))).unwrap().numbers(), "5 1; 7 2");

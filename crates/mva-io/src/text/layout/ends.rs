@@ -1,7 +1,7 @@
 //! The rows at the ends of a file, split into cells.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::cell::any_number;
 use crate::error::excerpt;
@@ -108,4 +108,9 @@ pub(super) fn mode(values: impl Iterator<Item = usize>) -> usize {
     let mut counts = BTreeMap::new();
     values.for_each(|value| *counts.entry(value).or_insert(0) += 1);
     counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(value, _)| value)
+}
+
+pub(super) fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = HashSet::new();
+    cells.all(|cell| seen.insert(cell))
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 
 use super::ends::Row;
-use super::header::Table;
+use super::top::Table;
 use crate::Error;
 use crate::cell::any_number;
 use crate::text::chunks::TextFile;

@@ -8,12 +8,14 @@ mod delimiter;
 mod ends;
 mod header;
 mod matrix;
+mod names;
+mod top;
 mod totals;
 
 use std::fs::File;
 
 use self::ends::{Row, Start};
-use self::header::Table;
+use self::top::Table;
 pub(super) use self::totals::Watch;
 use super::chunks::TextFile;
 use super::cursor::Cursor;
@@ -74,6 +76,9 @@ pub(super) fn decide(
     columns::name(schema, header.names, header.width, [body, &tail], options)?;
     shape.width = schema.columns.last().map_or(0, |last| last.field + 1);
     shape.least_width = if declared.is_sheet || options.square { 0 } else { shape.width };
+    let cells = || body.iter().take(roles::ROWS).flat_map(|row| row.cells.iter().take(64));
+    let whole = cells().filter(|cell| cell.parse::<i64>().is_ok()).count();
+    shape.has_decimals = 30 * whole < cells().count() && options.last_line.is_none();
     // A name may also be a category in its own column.
     let is_category =
         |names: &Vec<String>| body.iter().filter(|row| row.get(0) == names[0]).count() > 2;

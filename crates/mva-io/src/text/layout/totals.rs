@@ -14,6 +14,8 @@ use crate::{Batch, Error, Kind, Selection};
 
 /// The most rows of summaries below a table.
 const FOOTER: usize = 12;
+/// The most rows in a section that neither starts the table nor follows a subtotal.
+const SECTION: usize = 1 << 14;
 /// So many columns are evidence enough, for a total and for a subtotal.
 const COLUMNS: (usize, usize) = (64, 8);
 
@@ -46,6 +48,8 @@ struct Survey {
     sections: Vec<Section>,
     /// The first lines that sum up a section.
     subtotals: Vec<u64>,
+    /// The first columns of the latest rows, in which a section that starts anywhere is sought.
+    recent: VecDeque<[f64; COLUMNS.1]>,
     count: usize,
 }
 
@@ -57,6 +61,15 @@ impl Survey {
         self.sections.extend((self.count == 0).then(|| section(None, 1.0)));
         let mut weak = 1.0_f64;
         self.count += 1;
+        if self.count > 4 && is_giant(few, &self.sections[0].sums) {
+            let mut sums = vec![Sums::default(); few.len()];
+            for (above, tries) in self.recent.iter().rev().zip(1..) {
+                add(&mut sums, above);
+                weak = weak.min(chance(few, &sums) * f64::from(tries));
+            }
+        }
+        self.recent.push_back(std::array::from_fn(|j| few.get(j).copied().unwrap_or(f64::NAN)));
+        self.recent.drain(..self.recent.len().saturating_sub(SECTION));
         for Section { sums, above, chance: before } in &mut self.sections {
             // Every row is a new try for a fit by accident, but few rows are giants.
             let tries = self.count as f64;
@@ -136,6 +149,14 @@ fn sign(is_there: bool) -> f64 {
     if is_there { SIGN } else { 1.0 }
 }
 
+/// A row's cell in the first column of text or, without one, a word in its first cell.
+fn label<'a>(row: &'a Row<'_>, schema: &Schema) -> &'a str {
+    match schema.columns.iter().take(COLUMNS.0).find(|column| column.kind == Kind::Text) {
+        Some(column) => row.get(column.field),
+        None => Some(row.get(0)).filter(|cell| any_number(cell).is_none()).unwrap_or_default(),
+    }
+}
+
 /// Whether `row` lacks a label or a category that all the `others` have, or has one of its own
 /// where theirs recur, or has a word where their numbers are.
 fn is_labelled_apart(row: &Row<'_>, others: &[Row<'_>], schema: &Schema) -> bool {
@@ -178,17 +199,16 @@ pub(super) fn trim(
         let sums = survey.sums(0);
         // The mean of m rows is within about 3/√m deviations of the mean of all.
         let reach = (3.0 / (first.len() as f64).sqrt()).min(0.3);
-        let is_central = |row: &[f64]| {
-            let near = row
-                .iter()
-                .zip(&sums)
-                .filter(|(v, s)| (*v - s.mean()).abs() < reach * s.deviation());
-            2 * near.count() > row.len()
-                && (first.len() > 64 || schema.numeric().count() < schema.columns.len())
+        let is_central = |row: &Row<'_>| {
+            let far = |(v, s): &(f64, &Sums)| (v - s.mean()).abs() >= reach * s.deviation();
+            let own = label(row, schema);
+            let has_own_label =
+                first.iter().chain(last).filter(|other| label(other, schema) == own).count() == 1;
+            values(row).into_iter().zip(&sums).filter(far).count() <= (columns.len() + 1) / 4
+                && (has_own_label || own.is_empty() && first.len() > 64)
         };
-        let ends = first.iter().take(1).chain(last.iter().rev().take(FOOTER)).map(values);
-        let is_suspect =
-            |(i, row): (usize, Vec<f64>)| is_giant(&row, &sums) || (i < 5 && is_central(&row));
+        let ends = first.iter().take(1).chain(last.iter().rev().take(FOOTER));
+        let is_suspect = |(i, row)| is_giant(&values(row), &sums) || (i < 5 && is_central(row));
         if ends.enumerate().any(is_suspect) || (1..=FOOTER).any(follows_gap) {
             // A fault in the file is reported when it is read.
             let Ok(all) = Survey::of_file(text, schema, &columns) else { return Ok(()) };
@@ -206,13 +226,9 @@ pub(super) fn trim(
     };
     let footer = (1..=survey.last.len()).rev().map(|count| {
         // Without a gap or labels of their own, several rows that fit are just similar rows.
-        let label = |row: &Row<'_>| {
-            row.cells
-                .iter()
-                .find(|cell| cell.contains(char::is_alphabetic) && any_number(cell).is_none())
-                .map(|cell| cell.to_string())
+        let labels = || {
+            last.iter().rev().take(count + 1).map(|row| label(row, schema)).collect::<HashSet<_>>()
         };
-        let labels = || last.iter().rev().take(count + 1).map(label).collect::<HashSet<_>>();
         let chance = survey.chance_of_footer(count, follows_gap(count));
         if chance < DOUBTFUL
             && count > 1
@@ -226,7 +242,11 @@ pub(super) fn trim(
         let is_apart = |at| is_labelled_apart(&last[at], &last[..at], schema);
         (count, chance * sign(above.is_some_and(is_apart)))
     });
-    let (mut count, chance) = footer.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 1.0));
+    // One row more or less hardly moves a mean, so the longer footer wins unless it fits far worse.
+    let rank = |&(count, chance): &(usize, f64)| {
+        if chance < CERTAIN { chance * 0.1_f64.powi(count as i32) } else { chance }
+    };
+    let (mut count, chance) = footer.min_by(|a, b| rank(a).total_cmp(&rank(b))).unwrap_or((0, 1.0));
     let line = survey.last.get(survey.last.len() - count).map_or(u64::MAX, |(line, _)| *line);
     let is_inside = |subtotal: &&u64| (first[1].line..line).contains(subtotal);
     if let Some(&line) = survey.subtotals.iter().find(is_inside) {
@@ -255,13 +275,18 @@ pub(super) fn trim(
 #[derive(Debug)]
 pub(in crate::text) struct Watch {
     columns: Vec<usize>,
-    /// The size of each column's numbers in a row that adds up at least the first rows.
+    /// The size past which a column's number may be a sum.
     sizes: Vec<f64>,
 }
 
 impl Watch {
     fn new(columns: Vec<usize>, first: &[Sums], rows: usize) -> Self {
-        let size = |sums: &Sums| (0.5 * rows as f64 * sums.mean().abs()).max(3.0 * sums.largest());
+        let size = |sums: &Sums| {
+            // Long tails bring giants of their own, so there only a sum of many rows stands out.
+            let has_long_tail = sums.largest() > sums.mean().abs() + 5.0 * sums.deviation();
+            let rows = if has_long_tail { rows as f64 / 2.0 } else { 0.0 };
+            (rows * sums.mean().abs()).max(3.0 * sums.largest())
+        };
         Self { columns, sizes: first.iter().map(size).collect() }
     }
 
