@@ -6,11 +6,13 @@
 /// A row is a summary if the chance is below this.
 pub const CERTAIN: f64 = 1e-4;
 /// A row is an observation if the chance is above this. In between, its numbers cannot tell.
-pub const DOUBTFUL: f64 = 0.04;
+pub const DOUBTFUL: f64 = 1.0 / 60.0;
 /// What any other sign of a summary is worth, such as a gap above it, as a factor of the chance.
 pub const SIGN: f64 = 0.01;
 /// The chance that stands for a doubt which any other sign would settle.
 const UNSETTLED: f64 = 0.002;
+/// Numbers so coarse that one in 25 is their mean say nothing, since like answers go together.
+const COARSE: f64 = 0.04;
 /// A published total may miss the sum by this share, as when it covers rows that are not shown.
 const SLACK: f64 = 0.02;
 
@@ -105,11 +107,12 @@ impl Sums {
         let rounding = || (unit_of(value).min(1.0) + self.unit / self.count.sqrt()) / 2.0;
         (gap <= 0.05 * self.deviation() && gap <= rounding()).then(|| {
             // The centre point of a designed experiment is the mean on purpose.
-            let is_centre = (self.min + self.max - 2.0 * value).abs() <= 1e-9 * self.largest();
+            let is_centre =
+                (self.min + self.max - 2.0 * self.mean()).abs() <= 1e-6 * (self.max - self.min);
             let is_usual_zero = value == 0.0 && (self.nonzero as f64) < self.count;
             let window = unit_of(value).min(10.0 * self.unit).max(2.0 * gap);
             let chance = self.chance_within(window, value);
-            if is_centre || is_usual_zero || chance > DOUBTFUL { 1.0 } else { chance }
+            if is_centre || is_usual_zero || chance > COARSE { 1.0 } else { chance }
         })
     }
 }

@@ -230,9 +230,10 @@ impl<'a> Parser<'a> {
     ) -> bool {
         let Ok(cells) = Cursor::new(text, self.shape.delimiter, 1).row(0) else { return false };
         let numbers = || cells.iter().filter_map(|cell| any_number(cell));
-        let is_year =
-            |(year, next): (f64, f64)| (1800.0..2200.0).contains(&year) && year + 1.0 == next;
-        let are_years = numbers().count() > 2 && numbers().zip(numbers().skip(1)).all(is_year);
+        let is_run = |run: &[f64]| {
+            (1800.0..2200.0).contains(&run[0]) && run == [0.0, 1.0, 2.0].map(|k| run[0] + k)
+        };
+        let are_years = Vec::from_iter(numbers()).windows(3).any(is_run);
         let whole = cells.iter().filter(|cell| cell.parse::<u32>().is_ok()).count();
         let are_doses =
             whole > 1 && 2 * whole > numbers().count() && numbers().is_sorted_by(|a, b| a < b);

@@ -37,6 +37,9 @@ fn rows_that_add_up_by_design_are_data() {
     let centre_point = "t,p,c\n150,1.2,20\n200,1.2,40\n150,3.6,40\n200,3.6,20\n175,2.4,30\n";
     assert_eq!(read(centre_point).batch.n(), 5);
     assert_eq!(read("a,b\n-1.25,0.37\n0.52,-0.81\n0.73,0.44\n0,0\n").batch.n(), 4);
+    let thin = "1,1\n-1,-1\n1e-9,-1e-9\n-1e-9,1e-9\n".repeat(10);
+    assert_eq!(read(format!("a,b\n{thin}")).batch.n(), 40);
+    assert_eq!(read("x\n0\n1\n10\n11\n").batch.n(), 4);
     let grid = (0..30).map(|i| format!("{},{}\n", f64::from(i) / 7.0, f64::from(i - 9) / 3.0));
     assert_eq!(read(format!("t,x\n{}", grid.collect::<String>())).batch.n(), 30);
     let multiples = (1..30).map(|i| format!("{},{},{}\n", 12 * i, 7 * i, 31 * i));

@@ -171,6 +171,10 @@ fn a_second_table_is_refused_and_either_can_be_chosen() {
             .replace("\n\n", &format!("\n{}\n", "y,2.2,3.1\n".repeat(30))),
         &["second table"],
     );
+    refuses(
+        "n,a,b,c,d\nu,1,5,2,7\nv,3,1,9,2\n\nx,2019,2020,2021,4\nw,8,2,2,1\n",
+        &["second table"],
+    );
     let text = format!("{CLEAN}\nother,c,d\nx,5,1\ny,7,2\n");
     assert_eq!(try_read(&text, &options(|o| o.last_line = Some(4))).unwrap().numbers(), NUMBERS);
     assert_eq!(try_read(&text, &options(|o| o.skip = Some(5))).unwrap().numbers(), "5 1; 7 2");
