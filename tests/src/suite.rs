@@ -131,7 +131,7 @@ fn changed(x: &Mat<f64>, change: impl Fn(usize, usize, f64) -> f64) -> Mat<f64> 
 }
 
 fn named(x: MatRef<'_, f64>) -> (Data<'_>, Classes) {
-    let names: Vec<String> = (0..x.ncols()).map(|j| format!("item{j}")).collect();
+    let names = Vec::from_fn(x.ncols(), |j| format!("item{j}"));
     let data = Data::new(x).with_variables(names).expect("a name for each column");
     (data, Classes::new((0..x.nrows()).map(|i| ["a", "b", "c"][i % 3])))
 }

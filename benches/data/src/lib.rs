@@ -207,7 +207,7 @@ fn normal(rng: &mut Rng) -> f64 {
 }
 
 fn normals(rng: &mut Rng, len: usize, sd: f64) -> Vec<f64> {
-    (0..len).map(|_| sd * normal(rng)).collect()
+    Vec::from_fn(len, |_| sd * normal(rng))
 }
 
 #[cfg(test)]

@@ -50,7 +50,7 @@ pub(crate) fn exit_status(run: impl FnOnce() -> Result<()>) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let hint = error.downcast_ref().and_then(hint).map_or(String::new(), |h| format!("; {h}"));
+    let hint = error.downcast_ref().and_then(hint).map_or_default(|h| format!("; {h}"));
     terminal::message(format_args!("error: {error:#}{hint}"));
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

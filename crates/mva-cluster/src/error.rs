@@ -141,6 +141,6 @@ pub enum Error {
 impl Error {
     /// Refuses a number of clusters outside 1..=n.
     pub(crate) fn check_clusters(k: usize, n: usize) -> Result<(), Self> {
-        if (1..=n).contains(&k) { Ok(()) } else { Err(Self::ClusterCount { k, n }) }
+        (1..=n).contains(&k).ok_or(Self::ClusterCount { k, n })
     }
 }

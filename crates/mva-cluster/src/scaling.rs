@@ -72,5 +72,5 @@ pub(crate) fn is_ordinary(squares: f64) -> bool {
 
 /// Refuses data whose total sum of `squares` is near overflow, naming the largest variable.
 pub(crate) fn check_squares(data: &Data<'_>, squares: f64) -> Result<(), DataError> {
-    if squares < LARGEST_SQUARES { Ok(()) } else { Err(data.explain_not_finite()) }
+    (squares < LARGEST_SQUARES).ok_or_else(|| data.explain_not_finite())
 }

@@ -40,7 +40,7 @@ impl Covariance {
         if let Some(j) = (0..p).find(|&j| a[(j, j)] < 0.0) {
             return Err(DataError::NegativeVariance { variable: name(j), value: a[(j, j)] });
         }
-        let sd: Vec<f64> = (0..p).map(|j| a[(j, j)].sqrt()).collect();
+        let sd = Vec::from_fn(p, |j| a[(j, j)].sqrt());
         let (mut matrix, rounding) = (a.to_owned(), Rounding::of(a));
         let mut unequal = Vec::new();
         for (i, j) in (0..p).flat_map(|j| (j + 1..p).map(move |i| (i, j))) {

@@ -133,12 +133,12 @@ pub enum DataError {
 impl DataError {
     /// Refuses a count of `what` other than `expected`.
     pub fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
-        if expected == found { Ok(()) } else { Err(Self::Length { what, expected, found }) }
+        (expected == found).ok_or(Self::Length { what, expected, found })
     }
 
     /// Refuses fewer than `needed` rows.
     pub fn check_rows(needed: usize, found: usize) -> Result<(), Self> {
-        if found >= needed { Ok(()) } else { Err(Self::TooFewRows { needed, found }) }
+        (found >= needed).ok_or(Self::TooFewRows { needed, found })
     }
 
     /// Refuses another number of variables or, where both sides are named, other names.

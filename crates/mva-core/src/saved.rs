@@ -102,7 +102,7 @@ pub fn read<'de, T: Saved, B: Deserialize<'de>, D: Deserializer<'de>>(
 
 /// For [`Saved::check`]: fails with `why` unless `holds`.
 pub fn require(holds: bool, why: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(why.to_owned()) }
+    holds.ok_or_else(|| why.to_owned())
 }
 
 /// For [`Saved::check`]: the field `name` holds `len` finite numbers.

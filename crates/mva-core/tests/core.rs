@@ -1,5 +1,7 @@
 //! Inputs are validated by name, and summaries render in each form.
 
+use std::assert_matches;
+
 use mva_core::summary::{Format, Summary, Table, number, p_value, spreadsheet_text};
 use mva_core::{Classes, Covariance, Data, DataError, Names};
 
@@ -59,7 +61,7 @@ fn shapes_and_names_must_agree() {
     let data = Data::from(&[[1.0, 2.0]]).with_variables(["b", "a"]).unwrap();
     assert!(data.check_variables(&Names::numbered(2)).is_ok());
     let swapped = data.check_variables(&["a", "b"].into());
-    assert!(matches!(swapped, Err(DataError::WrongVariable { position: 1, .. })));
+    assert_matches!(swapped, Err(DataError::WrongVariable { position: 1, .. }));
 }
 
 #[test]
@@ -75,11 +77,11 @@ fn classes_sort_as_numbers_only_if_all_are_numbers() {
 #[test]
 fn given_matrices_are_checked_in_their_own_units() {
     let tiny = Covariance::new(&[[1e-20, 5e-21], [4e-21, 1e-20]]);
-    assert!(matches!(tiny, Err(DataError::NotSymmetric { .. })));
+    assert_matches!(tiny, Err(DataError::NotSymmetric { .. }));
     assert!(Covariance::new(&[[1e20, 5e19 + 1e4], [5e19, 1e20]]).is_ok());
-    assert!(matches!(Covariance::new(&[[1.0, 0.0]]), Err(DataError::NotSquare { .. })));
-    assert!(matches!(Covariance::new(&[[-1.0]]), Err(DataError::NegativeVariance { .. })));
-    assert!(matches!(Covariance::correlation(&[[2.0]]), Err(DataError::NotUnitDiagonal { .. })));
+    assert_matches!(Covariance::new(&[[1.0, 0.0]]), Err(DataError::NotSquare { .. }));
+    assert_matches!(Covariance::new(&[[-1.0]]), Err(DataError::NegativeVariance { .. }));
+    assert_matches!(Covariance::correlation(&[[2.0]]), Err(DataError::NotUnitDiagonal { .. }));
 }
 
 #[test]
@@ -89,6 +91,6 @@ fn mirror_entries_may_differ_by_one_in_their_last_digit() {
     assert!((rounded.matrix()[(0, 1)] - 0.345).abs() < 1e-15 && rounded.warnings().len() == 1);
     assert!(Covariance::new(&[[1230.0, 45.6], [45.7, 7.89]]).is_ok());
     for (lower, upper) in [(0.34, 0.36), (0.34, 0.43), (0.34, -0.34), (0.3, 0.4), (0.341, 0.351)] {
-        assert!(matches!(given(lower, upper), Err(DataError::NotSymmetric { .. })));
+        assert_matches!(given(lower, upper), Err(DataError::NotSymmetric { .. }));
     }
 }

@@ -41,7 +41,7 @@ impl Adequacy {
         n: Option<usize>,
     ) -> Result<Self, Error> {
         let p = r.nrows();
-        let weights: Vec<f64> = (0..p).map(|i| inverse[(i, i)].recip()).collect();
+        let weights = Vec::from_fn(p, |i| inverse[(i, i)].recip());
         let squares = |j: usize| {
             (0..p).filter(|&i| i != j).fold((0.0, 0.0), |(plain, partial), i| {
                 let square = inverse[(i, j)].powi(2) * weights[i] * weights[j];

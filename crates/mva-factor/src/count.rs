@@ -167,7 +167,7 @@ fn average_partials(sample: &Sample<'_>) -> Result<Vec<f64>, DataError> {
         if (0..p).any(|i| left[(i, i)] < 1e-10) {
             break;
         }
-        let weights: Vec<f64> = (0..p).map(|i| left[(i, i)].recip()).collect();
+        let weights = Vec::from_fn(p, |i| left[(i, i)].recip());
         let (vector, mut sum) = (spectrum.vectors.col_as_slice(k), 0.0);
         // Only the upper triangle is kept up to date.
         for j in 0..p {

@@ -89,8 +89,7 @@ impl FactorAnalysis {
     /// The variables grouped by the factor on which they load most, and by falling size within it.
     pub fn sorted_order(&self) -> Vec<usize> {
         let pattern = self.standardized_loadings();
-        let homes: Vec<usize> =
-            (0..pattern.nrows()).map(|i| main_factor(pattern.as_ref(), i)).collect();
+        let homes = Vec::from_fn(pattern.nrows(), |i| main_factor(pattern.as_ref(), i));
         let size = |i: usize| pattern[(i, homes[i])].abs();
         let mut order: Vec<usize> = (0..homes.len()).collect();
         order.sort_by(|&i, &j| homes[i].cmp(&homes[j]).then(size(j).total_cmp(&size(i))));

@@ -31,7 +31,7 @@ pub(crate) fn main_factor(loadings: MatRef<'_, f64>, variable: usize) -> usize {
 
 /// A scale for each column of the standardised `pattern`.
 pub(crate) fn scales(pattern: MatRef<'_, f64>, sample: &Sample<'_>) -> Vec<Scale> {
-    let homes: Vec<usize> = (0..sample.p()).map(|i| main_factor(pattern, i)).collect();
+    let homes = Vec::from_fn(sample.p(), |i| main_factor(pattern, i));
     let scale = |k: usize| {
         let belongs = |&i: &usize| homes[i] == k && pattern[(i, k)].abs() >= SALIENT;
         let items: Vec<usize> = (0..sample.p()).filter(belongs).collect();
@@ -45,7 +45,7 @@ pub(crate) fn scales(pattern: MatRef<'_, f64>, sample: &Sample<'_>) -> Vec<Scale
             items,
         }
     };
-    (0..pattern.ncols()).map(scale).collect()
+    Vec::from_fn(pattern.ncols(), scale)
 }
 
 /// k/(k − 1)·(1 − Σ variances/variance of the sum), for items with these signed deviations.

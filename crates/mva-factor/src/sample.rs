@@ -140,6 +140,6 @@ pub(crate) fn eigenvalues_by_root(root: MatRef<'_, f64>) -> Result<Vec<f64>, Dat
 
 /// Each row of `a` times its `factor`.
 pub(crate) fn scale_rows(a: MatRef<'_, f64>, factor: impl Fn(usize) -> f64) -> Mat<f64> {
-    let factors: Vec<f64> = (0..a.nrows()).map(factor).collect();
+    let factors = Vec::from_fn(a.nrows(), factor);
     Mat::from_fn(a.nrows(), a.ncols(), |i, k| a[(i, k)] * factors[i])
 }

@@ -26,9 +26,7 @@ impl FactorAnalysis {
             product(w.transpose(), self.standardized(self.structure().as_ref()).as_ref());
         let variances = product(w.transpose(), product(self.correlations(), w).as_ref());
         // A Heywood case can take the ratio past 1.
-        (0..self.factors())
-            .map(|k| (covariances[(k, k)] / variances[(k, k)].sqrt()).min(1.0))
-            .collect()
+        Vec::from_fn(self.factors(), |k| (covariances[(k, k)] / variances[(k, k)].sqrt()).min(1.0))
     }
 
     /// The scores of the rows, n × m.

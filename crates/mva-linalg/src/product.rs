@@ -93,5 +93,5 @@ pub fn to_correlation(covariance: MatRef<'_, f64>) -> Mat<f64> {
 /// 1/√aⱼⱼ, or 0 where the diagonal is not positive.
 pub(crate) fn inverse_roots(a: MatRef<'_, f64>) -> Vec<f64> {
     let inverse_root = |d: f64| if d >= f64::MIN_POSITIVE { d.sqrt().recip() } else { 0.0 };
-    (0..a.ncols()).map(|j| inverse_root(a[(j, j)])).collect()
+    Vec::from_fn(a.ncols(), |j| inverse_root(a[(j, j)]))
 }

@@ -125,13 +125,13 @@ pub fn prefetch(address: *const f64) {
 #[inline(always)]
 #[allow(unsafe_code)]
 pub fn transposed(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
-    #[cfg(target_arch = "x86_64")]
-    {
-        let [mut a, mut b, mut c, mut d]: [std::arch::x86_64::__m128; 4] = bytemuck::cast(rows);
-        // SAFETY: these are shuffles of registers, and SSE is part of x86-64.
-        unsafe { std::arch::x86_64::_MM_TRANSPOSE4_PS(&mut a, &mut b, &mut c, &mut d) };
-        bytemuck::cast([a, b, c, d])
+    cfg_select! {
+        target_arch = "x86_64" => {
+            let [mut a, mut b, mut c, mut d]: [std::arch::x86_64::__m128; 4] = bytemuck::cast(rows);
+            // SAFETY: these are shuffles of registers, and SSE is part of x86-64.
+            unsafe { std::arch::x86_64::_MM_TRANSPOSE4_PS(&mut a, &mut b, &mut c, &mut d) };
+            bytemuck::cast([a, b, c, d])
+        }
+        _ => std::array::from_fn(|j| rows.map(|row| row[j])),
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    std::array::from_fn(|j| rows.map(|row| row[j]))
 }

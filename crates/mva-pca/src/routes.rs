@@ -50,7 +50,7 @@ pub(crate) fn eigen(
         let column = covariance.col_as_slice_mut(j).iter_mut().zip(&problem.factors);
         column.for_each(|(entry, down)| *entry *= down * across);
     }
-    let variances: Vec<f64> = (0..problem.p()).map(|j| covariance[(j, j)]).collect();
+    let variances = Vec::from_fn(problem.p(), |j| covariance[(j, j)]);
     let found = dense_pairs(problem, covariance.as_ref(), &variances, 1.0)?;
     let mut spectrum = Spectrum::of_squares(problem, Solver::Eigen, found)?;
     if let Some(z) = rows.filter(|_| spectrum.unresolved.is_some())
@@ -78,8 +78,7 @@ fn eigen_in_mixed_units(problem: &Problem, covariance: MatRef<'_, f64>) -> Resul
     // What the variance of a component would be if none of its variables cancelled.
     let reach = |k: usize| (0..p).map(|j| v[(j, k)].abs() * problem.spread(j)).sum::<f64>().powi(2);
     let least = if p > Svd::MOST_GRADED_COLUMNS { 0.1 * RESOLVED * variances[0] } else { 0.0 };
-    let reaches: Vec<f64> =
-        (0..variances.len()).map(|k| reach(k).clamp(least, variances[0])).collect();
+    let reaches = Vec::from_fn(variances.len(), |k| reach(k).clamp(least, variances[0]));
     let unresolved = settle(problem, &mut variances, |k| reaches[k]);
     Spectrum::new(problem, Solver::Eigen, sorted(variances, v), unresolved)
 }

@@ -135,7 +135,7 @@ fn draw_biplot(pca: &Pca, rows: Scores<'_>, view: &View) -> Result<Picture, Erro
     }
     let sd = |k: usize| pca.variances()[chosen[k]].sqrt();
     let divisor = |k: usize| if pca.is_whitened() || sd(k) == 0.0 { 1.0 } else { sd(k) };
-    let divisors: Vec<f64> = (0..chosen.len()).map(divisor).collect();
+    let divisors = Vec::from_fn(chosen.len(), divisor);
     let point = |i: usize, k: usize| rows.scores[(i, chosen[k])] / divisors[k];
     let points = Mat::from_fn(rows.scores.nrows(), chosen.len(), point);
 

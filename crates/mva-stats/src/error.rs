@@ -207,12 +207,12 @@ fn brief(value: f64) -> String {
 /// Refuses fewer than `p + spare` rows.
 pub(crate) fn check_rows(found: usize, p: usize, spare: usize) -> Result<(), Error> {
     let needed = p + spare;
-    if found >= needed { Ok(()) } else { Err(Error::TooFewRows { p, needed, found }) }
+    (found >= needed).ok_or(Error::TooFewRows { p, needed, found })
 }
 
 /// Refuses fewer than two classes.
 pub(crate) fn check_classes(found: usize) -> Result<(), Error> {
-    if found >= 2 { Ok(()) } else { Err(Error::TooFewClasses { found }) }
+    (found >= 2).ok_or(Error::TooFewClasses { found })
 }
 
 /// Passes on a significance or confidence level.

@@ -252,7 +252,7 @@ fn judge(
 ) -> (ParallelAnalysis, bool) {
     let drawn = |k: usize| spectra.iter().map(move |spectrum| spectrum[k]);
     let threshold = |k| sample_quantile(drawn(k).collect(), quantile);
-    let thresholds: Vec<f64> = (0..observed.len()).map(threshold).collect();
+    let thresholds = Vec::from_fn(observed.len(), threshold);
     // Rounding must not decide a tie, as with one variable, whose eigenvalue is always 1.
     let exceeds = |&k: &usize| observed[k] > thresholds[k] + 1e-10;
     let retained = (0..observed.len()).take_while(exceeds).count();

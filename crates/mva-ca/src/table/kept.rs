@@ -44,6 +44,6 @@ impl Kept {
         if self.is_all() && (self.given.are_given() || !self.prefix.is_empty()) {
             return self.given.clone();
         }
-        (0..self.len()).map(|position| self.name(position)).collect::<Vec<_>>().into()
+        Vec::from_fn(self.len(), |position| self.name(position)).into()
     }
 }

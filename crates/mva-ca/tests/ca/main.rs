@@ -21,7 +21,7 @@ fn counts(rows: usize, columns: usize, seed: u64) -> Mat<f64> {
 fn assert_axes_close(found: MatRef<'_, f64>, expected: MatRef<'_, f64>, tolerance: f64) {
     let agreement =
         |k| found.col(k).iter().zip(expected.col(k).iter()).map(|(a, b)| a * b).sum::<f64>();
-    let signs: Vec<f64> = (0..found.ncols()).map(|k| agreement(k).signum()).collect();
+    let signs = Vec::from_fn(found.ncols(), |k| agreement(k).signum());
     let turned = Mat::from_fn(found.nrows(), found.ncols(), |i, k| found[(i, k)] * signs[k]);
     assert_matrix_close(turned.as_ref(), expected, tolerance);
 }

@@ -16,8 +16,7 @@ fn the_burt_route_agrees_with_the_indicator_matrix() {
         let noise = normal_matrix(n, q + 1, 1);
         let answer =
             |i: usize, v: usize| ((noise[(i, v)] + noise[(i, q)]).abs() as usize).min(1 + v % 3);
-        let variables: Vec<_> =
-            (0..q).map(|v| Classes::new((0..n).map(|i| answer(i, v)))).collect();
+        let variables = Vec::from_fn(q, |v| Classes::new((0..n).map(|i| answer(i, v))));
         let columns: Vec<_> = variables
             .iter()
             .flat_map(|v| (0..v.names().len() as u32).map(move |c| (v, c)))

@@ -393,7 +393,7 @@ impl Input {
 
     /// What each column of a table of data is read as.
     pub(crate) fn roles(&self) -> &[Role] {
-        self.table().map_or(&[], |(_, plan)| &plan.roles)
+        self.table().map_or_default(|(_, plan)| plan.roles.as_slice())
     }
 
     /// Goes over every row of the file in batches, whether or not the data are loaded.
@@ -451,7 +451,7 @@ impl Input {
 
     /// Which part of the file was taken as the table.
     pub(crate) fn reading_notes(&self) -> &[String] {
-        self.source().map_or(&[], Source::notes)
+        self.source().map_or_default(Source::notes)
     }
 
     /// The lines of a report that say what was read.

@@ -87,7 +87,7 @@ impl PerRow {
     }
 
     pub(super) fn add_to(&self, table: Table, rows: Range<usize>) -> Table {
-        let header = self.headers.first().map_or("", String::as_str);
+        let header = self.headers.first().map_or_default(String::as_str);
         match &self.values {
             Values::Matrix(values) => {
                 let columns = self.headers.iter().zip(values.get(rows, ..).col_iter());

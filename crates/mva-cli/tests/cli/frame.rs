@@ -294,7 +294,7 @@ fn a_streamed_file_gets_a_second_pass_for_accuracy_and_for_its_rows() {
     let call = "pca big.csv --no-standardize --components 1 --rows --out out.csv --threads";
     let [one, three] = ["1", "3"].map(|threads| scratch.mva(call).arg(threads).json());
     assert!(one == three);
-    let scores: Vec<f64> = (0..N).map(|i| 2f64.sqrt() * sign(i, 0)).collect();
+    let scores = Vec::from_fn(N, |i| 2f64.sqrt() * sign(i, 0));
     assert_close(&one["scores"], &scores, 1e-12);
     assert_eq!(numbers(&one["row_lines"]).last(), Some(&(N as f64 + 2.0)));
     assert_eq!(scratch.read("out.csv").lines().count(), N + 2);
@@ -331,7 +331,7 @@ fn a_streamed_array_loses_its_gaps_and_refuses_infinity() {
 fn a_matrix_of_many_blocks_is_one_list_of_rows() {
     let (p, cell) =
         (9000, |i: usize, j: usize| ((i + 1) * (j + 3) * (j + i) % 101 + i).to_string());
-    let line = |i| (0..p).map(|j| cell(i, j)).collect::<Vec<_>>().join(",") + "\n";
+    let line = |i| Vec::from_fn(p, |j| cell(i, j)).join(",") + "\n";
     let call = mva("pca - --no-header --no-standardize --components 4");
     let result = call.stdin((0..6).map(line).collect::<String>()).json();
     let rows = result["axes"].as_array().unwrap();

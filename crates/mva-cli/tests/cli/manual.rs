@@ -74,7 +74,7 @@ fn the_help_of_every_command_has_an_example_that_runs() {
     let (mut waiting, mut seen) = (vec![String::new()], 0);
     while let Some(command) = waiting.pop() {
         let help = mva(&format!("{command} --help")).text();
-        let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
+        let examples = help.split_once("\nExample").map_or_default(|(_, examples)| examples);
         assert!(examples.contains(&format!("mva{command} ")), "no example for mva{command}");
         // These stand for the reader's own files.
         for name in ["scores", "january", "february", "old", "new"] {

@@ -34,7 +34,7 @@ fn too_large(n: usize) -> Error {
 
 /// The row of each of the `n` objects. The last is empty.
 pub(crate) fn rows_mut(mut values: &mut [f64], n: usize) -> Vec<&mut [f64]> {
-    (0..n).map(|i| values.split_off_mut(..n - 1 - i).unwrap_or_default()).collect()
+    Vec::from_fn(n, |i| values.split_off_mut(..n - 1 - i).unwrap_or_default())
 }
 
 /// Runs of rows with about equally many distances, a few for each thread. Each starts a panel.

@@ -95,7 +95,7 @@ impl HierarchicalBuilder {
         }
         if !linkage.is_order_free() {
             let falls = |from: f64, to: f64| from - to > 1e-12 * from.abs();
-            let count = merges.windows(2).filter(|two| falls(two[0].height, two[1].height)).count();
+            let count = merges.array_windows().filter(|[a, b]| falls(a.height, b.height)).count();
             warnings.extend((count > 0).then_some(Warning::Inversions { count }));
         }
         let progress = self.progress.clone();

@@ -258,5 +258,5 @@ fn sample_medians(rows: &[f64], p: usize) -> Vec<f64> {
         sample.iter_mut().enumerate().for_each(|(i, value)| *value = rows[i * n / size * p + j]);
         if size == 0 { 0.0 } else { *sample.select_nth_unstable_by(size / 2, f64::total_cmp).1 }
     };
-    (0..p).map(median).collect()
+    Vec::from_fn(p, median)
 }

@@ -54,7 +54,7 @@ impl Units {
             return;
         }
         let p = self.origin.len();
-        let factors: Vec<f64> = (0..p).map(|j| self.deviation(j).recip()).collect();
+        let factors = Vec::from_fn(p, |j| self.deviation(j).recip());
         for row in rows.chunks_exact_mut(p) {
             let terms = self.origin.iter().zip(&factors);
             row.iter_mut().zip(terms).for_each(|(x, (origin, factor))| *x = (*x - origin) * factor);

@@ -13,8 +13,7 @@ impl KMeans {
         let clusters = |title: &str| Table::new(title, 1..=self.clusters()).corner("Cluster");
         let radii =
             self.cluster_ss.iter().zip(&self.sizes).map(|(ss, &size)| (ss / size as f64).sqrt());
-        let pseudo_f =
-            self.pseudo_f().map_or(String::new(), |f| format!(", pseudo-F {}", number(f)));
+        let pseudo_f = self.pseudo_f().map_or_default(|f| format!(", pseudo-F {}", number(f)));
         let sums = clusters("Clusters")
             .counts("Size", self.sizes.iter().copied())
             .column("Sum of squares", Format::Number, self.cluster_ss.iter().copied())

@@ -99,7 +99,7 @@ impl WithSimd for Agglomerate<'_> {
         let sizes = sizes.as_flattened_mut();
         self.sizes.inspect(|given| sizes[..n].copy_from_slice(given));
         let own = |cluster: usize| Cached { place: cluster as u16, ..Cached::default() };
-        let cached = &mut (0..n).map(own).collect::<Vec<_>>()[..];
+        let cached = &mut Vec::from_fn(n, own)[..];
         let live = &mut (0..n as u16).collect::<Vec<_>>()[..];
         Clusters { simd, linkage, values, stride, sizes, births, costs, cached, live, step: 0 }
             .merge_least_first(joins)

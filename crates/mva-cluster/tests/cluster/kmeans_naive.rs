@@ -201,7 +201,7 @@ proptest! {
             let distance = |c: &usize| (0..p).map(|j| (x[(i, j)] - centres[(*c, j)]).powi(2)).sum::<f64>();
             (0..k).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap()
         };
-        let expected: Vec<usize> = (0..n).map(nearest).collect();
+        let expected = Vec::from_fn(n, nearest);
         prop_assert_eq!(&fit.predict(&x)?, &expected);
         let rows: Vec<f64> = (0..n * p).map(|cell| x[(cell / p, cell % p)]).collect();
         let rows = mva_cluster::faer::MatRef::from_row_major_slice(&rows, n, p);

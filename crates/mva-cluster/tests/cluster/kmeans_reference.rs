@@ -1,5 +1,6 @@
 //! k-means against R, its starts, its refusals and its summaries.
 
+use std::assert_matches;
 use std::sync::{Arc, Mutex};
 
 use mva_cluster::{
@@ -63,9 +64,7 @@ fn the_adjusted_rand_index_at_its_extremes() {
 fn standardised_centres_are_in_the_units_of_the_data() {
     let arrests = load("usarrests");
     let plain = KMeans::builder(1).fit(arrests.data()).unwrap();
-    assert!(
-        matches!(plain.warnings(), [Warning::DominantVariable { variable, .. }] if variable == "Assault")
-    );
+    assert_matches!(plain.warnings(), [Warning::DominantVariable { variable, .. }] if variable == "Assault");
     let fit = KMeans::builder(1).standardize(true).fit(arrests.data()).unwrap();
     assert_relative(&entries(fit.centers()), &[7.788, 170.76, 65.54, 21.232], 1e-14);
     assert_relative(&[fit.within_ss()], &[4.0 * 49.0], 1e-14);

@@ -153,5 +153,5 @@ pub(crate) fn silhouette(d: &Square, labels: &[usize]) -> Vec<f64> {
         let b = others.filter_map(|cluster| mean(i, cluster)).fold(f64::INFINITY, f64::min);
         mean(i, labels[i]).map_or(0.0, |a| (b - a) / a.max(b))
     };
-    (0..d.len()).map(width).collect()
+    Vec::from_fn(d.len(), width)
 }

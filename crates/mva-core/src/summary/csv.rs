@@ -40,9 +40,7 @@ impl Table {
         let mut csv = line(&self.corner, headers);
         for (row, label) in self.rows.iter().enumerate() {
             let cells = self.columns.iter().map(|column| match &column.cells {
-                Cells::Numbers(_, values) => {
-                    values[row].map_or(String::new(), |v| format!("{v:?}"))
-                }
+                Cells::Numbers(_, values) => values[row].map_or_default(|v| format!("{v:?}")),
                 Cells::Text(cells) => quoted(&cells[row]),
             });
             csv += &line(label, cells);

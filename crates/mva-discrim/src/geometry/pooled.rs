@@ -123,8 +123,7 @@ impl Pooled {
         let (size, df) = (sizes[class] as f64, degrees(sizes.iter().copied()) as f64);
         let mut means = self.means.clone();
         let p = row.ncols();
-        let u: Vec<f64> =
-            (0..p).map(|j| row[j] - means.origin[j] - means.offsets[(class, j)]).collect();
+        let u = Vec::from_fn(p, |j| row[j] - means.origin[j] - means.offsets[(class, j)]);
         (0..p).for_each(|j| means.offsets[(class, j)] -= u[j] / (size - 1.0));
         let weight = size / (size - 1.0);
         let entry = |i: usize, j: usize| (df * full[(i, j)] - weight * (u[i] * u[j])) / (df - 1.0);

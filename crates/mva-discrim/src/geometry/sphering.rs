@@ -32,7 +32,7 @@ impl Sphering {
         let covariance = shrunk(covariance, shrinkage);
         let p = covariance.nrows();
         check_memory(5 * (p as u128).pow(2), "the inverse of the covariance matrix")?;
-        let deviations: Vec<f64> = (0..p).map(|j| covariance[(j, j)].sqrt()).collect();
+        let deviations = Vec::from_fn(p, |j| covariance[(j, j)].sqrt());
         let whitening = Whitening::new(covariance.as_ref())?;
         let dependent = whitening.dependent();
         let (matrix, band) = if dependent.iter().all(|&j| deviations[j] == 0.0) {

@@ -289,7 +289,7 @@ impl<'a> Validator<'a> {
         labels.check_rows(data.n())?;
         codes.iter().for_each(|&class| self.seen[class as usize] += 1);
         let fits = self.seen.iter().zip(self.sizes).all(|(seen, size)| seen <= size);
-        if fits { Ok(()) } else { Err(Error::OtherRows) }
+        fits.ok_or(Error::OtherRows)
     }
 
     fn deal(&mut self, codes: &[u32]) -> Vec<u32> {

@@ -1,5 +1,7 @@
 //! Stepwise selection: its moves, its safeguards, and the honesty of its error rate.
 
+use std::assert_matches;
+
 use mva_discrim::faer::Mat;
 use mva_discrim::{
     Action, ClassMoments, Direction, Lda, Priors, Scheme, Stepwise, StepwiseBuilder, Warning,
@@ -177,7 +179,7 @@ fn constant_candidates_are_passed_over() {
 fn contradictory_levels_do_not_cycle() {
     let (x, labels) = sample(40, 8, 2, 4);
     let model = Stepwise::builder().enter(0.99).stay(0.001).fit(&x, &labels).unwrap();
-    assert!(matches!(model.warnings(), [Warning::Cycle { .. }]));
+    assert_matches!(model.warnings(), [Warning::Cycle { .. }]);
 }
 
 proptest! {

@@ -98,8 +98,7 @@ fn newton_step(objective: &Objective<'_>, point: &Point, reach: f64) -> Vec<f64>
     let p = gradient.len();
     // A parameter that a short step downhill would take to the floor is sent there.
     let is_held = |i: usize| gradient[i] > 0.0 && objective.slack(point, i) <= 0.1 * gradient[i];
-    let weights: Vec<f64> =
-        (0..p).map(|i| if is_held(i) { 0.0 } else { hessian.scales[i].recip() }).collect();
+    let weights = Vec::from_fn(p, |i| if is_held(i) { 0.0 } else { hessian.scales[i].recip() });
 
     let (mut step, mut image) = (vec![0.0; p], vec![0.0; p]);
     let mut residual: Vec<f64> = gradient.iter().map(|slope| -slope).collect();

@@ -115,7 +115,7 @@ impl<'a> Objective<'a> {
     /// The parameters `length` along `direction`, held at the floor.
     pub(super) fn moved(&self, point: &Point, direction: &[f64], length: f64) -> Vec<f64> {
         let moved = |i: usize| (point.parameters[i] + length * direction[i]).max(self.least[i]);
-        (0..direction.len()).map(moved).collect()
+        Vec::from_fn(direction.len(), moved)
     }
 
     /// The largest entry of a change in the parameters, free of units.

@@ -184,7 +184,7 @@ impl ColumnMoments {
     pub fn difference(&self, other: &Self) -> Vec<f64> {
         let gap =
             |j: usize| (self.means[j] - other.means[j]) + (self.residuals[j] - other.residuals[j]);
-        (0..self.means.len()).map(gap).collect()
+        Vec::from_fn(self.means.len(), gap)
     }
 
     /// The number of rows.

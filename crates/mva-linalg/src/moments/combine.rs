@@ -75,7 +75,7 @@ fn combine(
     let finish = |(subset, mut scatter): (&Moments, Mat<f64>)| {
         let (own, n) = (&subset.columns, subset.n() as f64);
         let size = |j: usize| own.means[j].abs() + (own.squares[j] / n.max(1.0)).sqrt();
-        let sizes: Vec<f64> = (0..p).map(size).collect();
+        let sizes = Vec::from_fn(p, size);
         let (mut means, mut residuals) = (Vec::new(), Vec::new());
         for (i, row) in weights.row_iter().enumerate() {
             let size: f64 = row.iter().zip(&sizes).map(|(weight, size)| weight.abs() * size).sum();

@@ -16,11 +16,11 @@ pub(super) fn scan(
     classes: usize,
     plan: Plan,
 ) -> Vec<Accumulator> {
-    let mut accumulators: Vec<_> = (0..classes).map(|_| Accumulator::new(plan)).collect();
+    let mut accumulators = Vec::from_fn(classes, |_| Accumulator::new(plan));
     let (n, p) = x.shape();
     let block_rows = plan.block_rows().min(n.max(1));
     let room = block_rows.min(2 * block_rows / classes.max(1));
-    let mut members: Vec<_> = (0..classes).map(|_| Vec::with_capacity(room)).collect();
+    let mut members = Vec::from_fn(classes, |_| Vec::with_capacity(room));
     if codes.is_none() {
         members[0].extend(0..block_rows as u32);
     }

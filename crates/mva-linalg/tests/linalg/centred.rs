@@ -10,7 +10,7 @@ use crate::{centred_naively, cross_naively, mapped};
 fn check(x: MatRef<'_, f64>, count: usize) {
     let close = |a: Mat<f64>, b: &Mat<f64>| assert_matrix_close(a.as_ref(), b.as_ref(), 1e-12);
     let (n, p) = x.shape();
-    let factors: Vec<f64> = (0..p).map(|j| 1.0 + (j % 3) as f64).collect();
+    let factors = Vec::from_fn(p, |j| 1.0 + (j % 3) as f64);
     let (columns, plain) = (ColumnMoments::new(x).unwrap(), centred_naively(x));
     let view = Centred::about(x, &columns).scaled(&factors);
     let z = mapped(plain.as_ref(), |_, j, value| value * factors[j]);
@@ -25,7 +25,7 @@ fn check(x: MatRef<'_, f64>, count: usize) {
     close(cross_naively(view.row_qr().upper()), &scatter);
     let scores = project(&Data::new(x), columns.means(), v.as_ref()).unwrap();
     close(scores, &product(plain.as_ref(), v.as_ref()));
-    let offsets: Vec<f64> = (0..count).map(|k| k as f64).collect();
+    let offsets = Vec::from_fn(count, |k| k as f64);
     let moved = mapped(product(x, v.as_ref()).as_ref(), |_, k, score| score + offsets[k]);
     close(project_back(&Data::new(x), v.as_ref(), &offsets).unwrap(), &moved);
 }

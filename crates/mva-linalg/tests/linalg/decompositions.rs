@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use mva_linalg::faer::Mat;
 use mva_linalg::*;
 use mva_tests::compare::{assert_close, assert_matrix_close, assert_relative};
@@ -38,7 +40,7 @@ fn eigen_finds_known_spectra_however_they_cluster() {
             &|j| if j == 0 { 1.0 } else { 1e-15 * (j as f64).sqrt() },
         ];
         for value in spectra {
-            let mut expected: Vec<f64> = (0..n).map(value).collect();
+            let mut expected = Vec::from_fn(n, value);
             expected.sort_by(|a, b| b.total_cmp(a));
             let a = with_spectrum(n, value);
             let found = eigen(a.as_ref()).unwrap();
@@ -172,7 +174,7 @@ fn an_impossible_matrix_is_refused_and_a_singular_one_is_not() {
 
 #[test]
 fn memory_that_no_machine_has_is_refused() {
-    assert!(matches!(zeroed_buffer(1 << 50, "this"), Err(DataError::TooLarge { .. })));
+    assert_matches!(zeroed_buffer(1 << 50, "this"), Err(DataError::TooLarge { .. }));
     assert!(zeroed_matrix(1 << 30, 1 << 30, "this").is_err());
     assert_eq!(zeroed_matrix(100_001, 7, "this").unwrap().norm_max(), 0.0);
 }

@@ -13,7 +13,7 @@ fn scatter_naively(x: MatRef<'_, f64>) -> Mat<f64> {
 #[track_caller]
 fn check_in_both_layouts(x: &Mat<f64>) {
     let expected = scatter_naively(x.as_ref());
-    let squares: Vec<f64> = (0..x.ncols()).map(|j| expected[(j, j)]).collect();
+    let squares = Vec::from_fn(x.ncols(), |j| expected[(j, j)]);
     for view in [x.as_ref(), x.transpose().to_owned().transpose()] {
         let (moments, columns) = (Moments::new(view).unwrap(), ColumnMoments::new(view).unwrap());
         assert_matrix_close(moments.scatter(), expected.as_ref(), 1e-13);
@@ -44,7 +44,7 @@ proptest! {
     #[test]
     fn within_and_between_add_up(n in 12..300usize, p in 1..30usize, g in 1..12usize, seed: u64) {
         let x = normal_matrix(n, p, seed);
-        let labels: Vec<usize> = (0..n).map(|i| i * i % g).collect();
+        let labels = Vec::from_fn(n, |i| i * i % g);
         let moments = ClassMoments::new(&x, &labels).unwrap();
         let sum = moments.within() + moments.between();
         assert_matrix_close(sum.as_ref(), scatter_naively(x.as_ref()).as_ref(), 1e-13);

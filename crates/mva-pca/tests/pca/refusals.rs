@@ -1,5 +1,7 @@
 //! Settings and input that cannot be used.
 
+use std::assert_matches;
+
 use mva_pca::{Covariance, Data, DataError, Error, Moments, Pca, Solver};
 
 const X: [[f64; 3]; 3] = [[1.0, 2.0, 0.0], [2.0, 1.0, 4.0], [4.0, 7.0, 1.0]];
@@ -10,7 +12,7 @@ fn impossible_settings() {
     assert_eq!(refusal(Pca::builder().components(3)), Error::Components { asked: 3, most: 2 });
     assert_eq!(refusal(Pca::builder().components(0)), Error::Components { asked: 0, most: 2 });
     assert_eq!(refusal(Pca::builder().variance(90.0)), Error::Share(90.0));
-    assert!(matches!(refusal(Pca::builder().variance(f64::NAN)), Error::Share(_)));
+    assert_matches!(refusal(Pca::builder().variance(f64::NAN)), Error::Share(_));
     assert_eq!(refusal(Pca::builder().solver(Solver::Truncated)), Error::TruncatedNeedsCount);
     let forced = Pca::builder().solver(Solver::Svd).fit_moments(&Moments::new(&X).unwrap());
     assert_eq!(forced.unwrap_err(), Error::SolverNeedsRows(Solver::Svd));
@@ -22,10 +24,10 @@ fn impossible_matrices() {
         Pca::builder().above_average().fit_covariance(&Covariance::new(rows)?)
     };
     let triangle = fit(&[[1.0, 0.9, -0.9], [0.9, 1.0, 0.9], [-0.9, 0.9, 1.0]]);
-    assert!(matches!(triangle, Err(Error::Data(DataError::NotPositiveSemidefinite { .. }))));
-    assert!(matches!(fit(&X), Err(Error::Data(DataError::NotSymmetric { .. }))));
+    assert_matches!(triangle, Err(Error::Data(DataError::NotPositiveSemidefinite { .. })));
+    assert_matches!(fit(&X), Err(Error::Data(DataError::NotSymmetric { .. })));
     let identity = fit(&[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
-    assert!(matches!(identity, Err(Error::NoComponent { .. })));
+    assert_matches!(identity, Err(Error::NoComponent { .. }));
 }
 
 #[test]

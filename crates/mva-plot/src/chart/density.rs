@@ -37,10 +37,9 @@ fn estimate(values: &[f64], bandwidth: f64, range: Range) -> Vec<f64> {
     // A kernel narrower than the grid would lose area.
     let width = (bandwidth / step).max(1.0);
     let scale = values.len() as f64 * width * step * std::f64::consts::TAU.sqrt();
-    let kernel: Vec<f64> =
-        (0..GRID).map(|gap| (-0.5 * (gap as f64 / width).powi(2)).exp() / scale).collect();
+    let kernel = Vec::from_fn(GRID, |gap| (-0.5 * (gap as f64 / width).powi(2)).exp() / scale);
     let at = |i: usize| weights.iter().enumerate().map(|(j, w)| w * kernel[i.abs_diff(j)]).sum();
-    (0..GRID).map(at).collect()
+    Vec::from_fn(GRID, at)
 }
 
 pub(super) fn density(

@@ -111,7 +111,7 @@ impl<'a> Flat<'a> {
             && classes.names().len() <= Marker::DISTINCT
         {
             let empty = |class| Spread { class, ..Spread::default() };
-            let mut spreads: Vec<_> = (0..classes.names().len()).map(empty).collect();
+            let mut spreads = Vec::from_fn(classes.names().len(), empty);
             for (row, &class) in classes.codes().iter().enumerate() {
                 spreads[class as usize].push(flat.point(row));
             }

@@ -29,7 +29,7 @@ pub(super) fn thinned(
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let rate = SAMPLE as f64 / count as f64;
     let classes = classes.filter(|classes| classes.names().len() <= Marker::DISTINCT);
-    let sizes = classes.map_or(Vec::new(), Classes::sizes);
+    let sizes = classes.map_or_default(Classes::sizes);
     let rate_of = |row: usize| match classes {
         Some(classes) => rate.max(LEAST_OF_CLASS / sizes[classes.codes()[row] as usize] as f64),
         None => rate,

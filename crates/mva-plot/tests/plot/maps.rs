@@ -1,5 +1,7 @@
 //! Points are where their coordinates say, and labels keep apart.
 
+use std::assert_matches;
+
 use mva_ca::Ca;
 use mva_discrim::Lda;
 use mva_pca::Pca;
@@ -170,7 +172,7 @@ fn bad_choices_are_refused() {
     assert_eq!(error(&[1, 1]), Error::Dimensions(vec![1, 1]));
     assert_eq!(error(&[]), Error::Dimensions(vec![]));
     assert_eq!(error(&[2]), Error::OneDimension("a biplot"));
-    assert!(matches!(pca::scores(&model, &x).classes(&[1, 2]).draw(), Err(Error::Data(_))));
+    assert_matches!(pca::scores(&model, &x).classes(&[1, 2]).draw(), Err(Error::Data(_)));
     assert!(pca::scores(&model, x.subrows(0, 0)).draw().is_err());
 }
 

@@ -1,5 +1,7 @@
 //! Agreement with R (fixtures/reference.R).
 
+use std::assert_matches;
+
 use mva_profile::{CorrectedTest, Profile, ProfileTest, Statistic, Warning, Wide};
 use mva_tests::compare::{assert_close, assert_relative};
 use mva_tests::data::load;
@@ -70,9 +72,7 @@ fn two_classes_are_parallel_but_not_coincident() {
 #[test]
 fn four_classes_at_uneven_times_are_not_parallel() {
     let profile = checked("chickweight", ["Chick", "Diet", "Time", "weight"]);
-    assert!(
-        matches!(profile.warnings(), [Warning::IncompleteSubjects { subjects }] if subjects.len() == 5)
-    );
+    assert_matches!(profile.warnings(), [Warning::IncompleteSubjects { subjects }] if subjects.len() == 5);
     assert!(profile.parallel().unwrap().rejected && !profile.coincident().unwrap().applicable);
     insta::assert_snapshot!("four_classes", profile);
 }

@@ -40,7 +40,7 @@ pub(super) fn maximise(
     let mut step = Step::new(&point, &lambdas, &bounds)?;
     for _ in 0..MOST_STEPS {
         let moved = |j: usize| (lambdas[j] + length * step.moves[j]).clamp(-bounds[j], bounds[j]);
-        let next: Vec<f64> = (0..p).map(moved).collect();
+        let next = Vec::from_fn(p, moved);
         if next.iter().zip(&lambdas).all(|(next, last)| (next - last).abs() <= TOLERANCE) {
             break;
         }

@@ -52,7 +52,7 @@ impl Pearson {
         let threads = threads_for(x.nrows().saturating_mul(4 * p * (p + 8)));
         let parts = threads.min(x.nrows() / p).max(1);
         check_memory((4 * parts as u128 + 2) * (p as u128).pow(2), "the pairwise sums")?;
-        let centres: Vec<f64> = (0..p).map(|j| rough_centre(x, j)).collect();
+        let centres = Vec::from_fn(p, |j| rough_centre(x, j));
         let mut parts = map_parts(x.nrows(), parts, |rows| Sums::new(x, rows, &centres));
         let mut sums = parts.swap_remove(0);
         for part in parts {
@@ -87,8 +87,7 @@ impl Pearson {
                 return Err(DataError::Constant { variable: variable() }.into());
             }
         }
-        let deviations: Vec<f64> =
-            (0..p).map(|j| (squares(j, j) / (count(j, j) - 1.0)).sqrt()).collect();
+        let deviations = Vec::from_fn(p, |j| (squares(j, j) / (count(j, j) - 1.0)).sqrt());
         let correlation = |i, j| {
             let product = sums.products[(i, j)] - sums.margins[(i, j)] * mean(j, i);
             match standardize {

@@ -29,7 +29,7 @@ impl Hypothesis<'_> {
             [first, second] => (first.difference(second), &vec![0.0; p][..]),
             _ => (samples[0].means().to_vec(), samples[0].columns().mean_residuals()),
         };
-        let gaps: Vec<f64> = (0..p).map(|j| estimates[j] - self.mean[j] + residuals[j]).collect();
+        let gaps = Vec::from_fn(p, |j| estimates[j] - self.mean[j] + residuals[j]);
 
         // The covariance of the estimates is a weighted sum of the samples' scatter matrices.
         let pooled_df = (sizes.iter().sum::<usize>() - sizes.len()) as f64;

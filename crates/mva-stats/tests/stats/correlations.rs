@@ -1,5 +1,7 @@
 //! Correlations against R and psych, and on awkward input.
 
+use std::assert_matches;
+
 use mva_stats::correlation::{Correlation, CorrelationWarning, Correlations, CorrelationsBuilder};
 use mva_stats::faer::{Mat, MatRef};
 use mva_tests::compare::{assert_close, assert_matrix_close, entries};
@@ -72,7 +74,7 @@ fn an_indefinite_matrix_is_smoothed() {
     });
     let found = pairwise(Correlation::Pearson).fit(&x).unwrap();
     assert_agrees(found.matrix(), "smoothed", 1e-5);
-    assert!(matches!(found.warnings(), [_, CorrelationWarning::Smoothed { .. }]));
+    assert_matches!(found.warnings(), [_, CorrelationWarning::Smoothed { .. }]);
     insta::assert_snapshot!(found);
 }
 

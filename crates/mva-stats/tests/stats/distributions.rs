@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use mva_stats::Error;
 use mva_stats::distribution::{Beta, ChiSquared, FisherF, HotellingT2, StandardNormal, Wilks};
 use proptest::prelude::*;
@@ -75,7 +77,7 @@ fn approximations_to_wilks_are_exact_only_for_small_p_or_q() {
 #[test]
 fn bad_arguments_are_refused() {
     for df in [0.0, -1.0, f64::NAN, f64::INFINITY] {
-        assert!(matches!(ChiSquared::new(df), Err(Error::Parameter { .. })));
+        assert_matches!(ChiSquared::new(df), Err(Error::Parameter { .. }));
         assert!(FisherF::new(3.0, df).is_err() && Wilks::new(3, 3, df).is_err());
     }
     let message = Wilks::new(5, 3, 4.0).unwrap_err().to_string();

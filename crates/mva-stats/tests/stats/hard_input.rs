@@ -1,5 +1,6 @@
 //! Singular, degenerate and badly scaled data.
 
+use std::assert_matches;
 use std::fmt::Debug;
 
 use mva_stats::faer::Mat;
@@ -136,7 +137,7 @@ fn box_cox_needs_positive_values_and_keeps_large_ones_apart() {
     let x = [1.0, 2.0, 2.5, 4.0, 30.0].map(|value| [1e9 + value]);
     let fitted = BoxCox::builder().fit(&x).unwrap();
     assert_eq!((fitted.lambdas(), fitted.standard_errors()), (&[-5.0][..], &[None][..]));
-    assert!(matches!(fitted.warnings(), [Warning::PowerAtBound { .. }]));
+    assert_matches!(fitted.warnings(), [Warning::PowerAtBound { .. }]);
     assert!(fitted.transform(&x).unwrap().col_as_slice(0).is_sorted_by(|a, b| a < b));
     refused(fitted.transform(&[[-2.0]]), "positive");
 }
@@ -145,10 +146,10 @@ fn box_cox_needs_positive_values_and_keeps_large_ones_apart() {
 fn tables_with_gaps_and_faults() {
     let result = independence(&[[3.0, 0.0, 1.0], [0.0, 0.0, 0.0], [1.0, 0.0, 3.0]]).unwrap();
     assert_eq!((result.test.statistic.round(), result.test.df), (2.0, [1.0]));
-    assert!(matches!(
+    assert_matches!(
         result.warnings[..],
         [Warning::EmptyCategories { .. }, Warning::SmallExpectedCounts { cells: 4, .. }]
-    ));
+    );
     let records = independence_of_classes(&[0, 0, 0, 0, 1, 1, 1, 1], &[0, 0, 0, 1, 0, 1, 1, 1]);
     assert_eq!(records.unwrap().test, result.test);
     // Every expected count is 5, which rounding must not make small.

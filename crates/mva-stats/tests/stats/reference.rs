@@ -1,5 +1,7 @@
 //! Agreement with R (fixtures/reference.R) and with the definitions.
 
+use std::assert_matches;
+
 use mva_stats::faer::Mat;
 use mva_stats::*;
 use mva_tests::compare::{assert_close, assert_relative, entries};
@@ -135,7 +137,7 @@ fn box_cox_finds_the_maximum_along_a_bound() {
     let fitted = BoxCox::builder().joint(true).fit(load("longley").values.subcols(0, 6)).unwrap();
     assert_close(fitted.lambdas(), &r("/box_cox_bounded/lambdas"), 1e-4);
     assert_close(&[fitted.identity_test().statistic], &r("/box_cox_bounded/identity"), 1e-8);
-    assert!(matches!(fitted.warnings(), [Warning::PowerAtBound { .. }]));
+    assert_matches!(fitted.warnings(), [Warning::PowerAtBound { .. }]);
 }
 
 #[test]
