@@ -20,9 +20,7 @@ pub(crate) fn find(
     first: impl Fn(usize) -> Vec<f64>,
 ) -> Vec<(usize, Role, &'static str)> {
     let values = |j: usize| Vec::from_iter(first(j).into_iter().filter(|v| !v.is_nan()));
-    let has = |name: &str| schema.columns.iter().any(|column| column.name.starts_with(name));
-    let companions =
-        (has("T2") && has("PC1"), has("predicted") && has("posterior_"), has("squared_distance"));
+    let results = Results::new(schema);
     let role = |j: usize| {
         let column = &schema.columns[j];
         if !column.has_fractions
@@ -30,17 +28,11 @@ pub(crate) fn find(
         {
             Some((j, Role::Identifier, "an identifier"))
         } else {
-            is_result(column.name(), companions, || values(j)).then_some((
-                j,
-                Role::Result,
-                "an earlier result of mva",
-            ))
+            let is_result = results.include(j, || values(j));
+            is_result.then_some((j, Role::Result, "an earlier result of mva"))
         }
     };
-    let found: Vec<_> = schema.variables().filter_map(role).collect();
-    // A table of nothing but results is there to be analysed.
-    let has_others = found.len() < schema.variables().count();
-    found.into_iter().filter(|found| has_others || found.1 != Role::Result).collect()
+    schema.variables().filter_map(role).collect()
 }
 
 fn is_identifier(name: &str, is_first: bool, rows: u64, values: impl Fn() -> Vec<f64>) -> bool {
@@ -85,31 +77,65 @@ fn is_identifier(name: &str, is_first: bool, rows: u64, values: impl Fn() -> Vec
             || (is_long && [0.0, 1.0, 101.0, 1001.0, 10001.0].into_iter().any(counts)))
 }
 
-/// Whether `--out` wrote the column. Its results have every digit, and some come with a companion:
-/// `T2` with principal components, `predicted` with posteriors, `squared_distance` with p-values.
-fn is_result(
-    name: &str,
-    (pca, classifier, outliers): (bool, bool, bool),
-    values: impl Fn() -> Vec<f64>,
-) -> bool {
-    let is_digit = |c: char| c.is_ascii_digit();
-    // A second run numbers its results, as in `PC1_2`.
-    let name = name
-        .rsplit_once('_')
-        .filter(|(_, run)| run.chars().all(is_digit))
-        .map_or(name, |own| own.0);
-    let name = name.trim_prefix("cv_");
-    let is_exact = || values().iter().any(|value| value.to_string().len() > 14);
-    match (name.trim_end_matches(is_digit), name.ends_with(is_digit)) {
-        ("cluster", false) => values().iter().all(|value| value.fract() == 0.0),
-        ("predicted", false) => classifier,
-        ("silhouette" | "squared_distance", false) => is_exact(),
-        ("p_value", false) => outliers && is_exact(),
-        ("PC", true) | ("residual", false) => pca && is_exact(),
-        ("T", true) => pca && name == "T2" && is_exact(),
-        ("LD", true) => classifier && is_exact(),
-        // An F1 between 0 and 1 is no factor score.
-        ("F" | "Dim", true) => is_exact() && values().iter().any(|v| !(0.0..=1.0).contains(v)),
-        _ => (classifier && name.starts_with("posterior")) || name.ends_with("_box_cox"),
+/// What the names of a table say of the columns that `--out` may have added to it.
+struct Results<'a> {
+    /// Each name, without the `cv_` of cross-validation or the `_2` of a second run.
+    names: Vec<&'a str>,
+    has_components: bool,
+    has_posteriors: bool,
+    has_distances: bool,
+}
+
+impl<'a> Results<'a> {
+    fn new(schema: &'a Schema) -> Self {
+        let plain = |name: &'a str| match name.rsplit_once('_') {
+            Some((own, run)) if run.parse::<u32>().is_ok() => own,
+            _ => name,
+        };
+        let names = schema.columns.iter().map(|column| plain(&column.name).trim_prefix("cv_"));
+        let names: Vec<_> = names.collect();
+        let has = |start: &str| names.iter().any(|name| name.starts_with(start));
+        Self {
+            has_components: has("PC1") && has("T2"),
+            has_posteriors: has("predicted") && has("posterior"),
+            has_distances: has("squared_distance"),
+            names,
+        }
+    }
+
+    /// Whether column `j` is a result. Those have every digit, and most come with others.
+    fn include(&self, j: usize, values: impl Fn() -> Vec<f64>) -> bool {
+        // No measurement is typed with more characters than this.
+        const TYPED: usize = 14;
+        let has_every_digit = || values().iter().any(|value| value.to_string().len() > TYPED);
+        let name = self.names[j];
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        match (stem, name[stem.len()..].parse::<usize>().ok()) {
+            ("cluster", None) => values().iter().all(|value| value.fract() == 0.0),
+            ("predicted", None) => self.has_posteriors,
+            ("silhouette" | "squared_distance", None) => has_every_digit(),
+            ("p_value", None) => self.has_distances && has_every_digit(),
+            ("PC", Some(_)) | ("T", Some(2)) | ("residual", None) => {
+                self.has_components && has_every_digit()
+            }
+            ("LD", Some(_)) => self.has_posteriors && has_every_digit(),
+            ("F" | "Dim", Some(axis)) => {
+                // An F1 that lies between 0 and 1 judges a classifier.
+                let is_share = || values().iter().all(|value| (0.0..=1.0).contains(value));
+                self.are_scores(stem, j.checked_sub(axis)) && has_every_digit() && !is_share()
+            }
+            _ => {
+                (self.has_posteriors && name.starts_with("posterior")) || name.ends_with("_box_cox")
+            }
+        }
+    }
+
+    /// Whether the columns after the one at `last` are `stem` 1, 2, …, and follow enough others to
+    /// have been computed from them: two, and more than there are factors.
+    fn are_scores(&self, stem: &str, last: Option<usize>) -> bool {
+        let Some(last) = last else { return false };
+        let run = self.names[last + 1..].iter().zip(1..);
+        let axes = run.take_while(|(name, axis)| **name == format!("{stem}{axis}")).count();
+        axes > 0 && last >= if stem == "F" { axes } else { 1 }
     }
 }

@@ -4,7 +4,7 @@ use mva_core::{Classes, Data, DataError, Names};
 use mva_linalg::{ClassMoments, Moments, check_memory};
 
 use crate::analysis::{Analysis, check_room_for_moments, subjects_needed};
-use crate::{Error, Profile, Wide, times};
+use crate::{Error, Profile, Warning, Wide, times};
 
 /// The polynomials take degree² × p steps, and this many take a few seconds.
 const MOST_TREND_WORK: usize = 1 << 30;
@@ -83,12 +83,17 @@ impl ProfileBuilder {
     /// Analyses records that were gathered by subject, with their classes if they have any.
     pub fn fit_wide(&self, wide: &Wide) -> Result<Profile, Error> {
         let has_own = self.times.is_some() || self.order.is_some();
-        let builder = if has_own { self.clone() } else { self.clone().times(wide.times()) };
+        let mut builder = if has_own { self.clone() } else { self.clone().times(wide.times()) };
+        let mut warnings: Vec<_> = wide.warnings().collect();
+        warnings.retain(|warning| !(has_own && *warning == Warning::AlphabeticalTimes));
+        if warnings.contains(&Warning::AlphabeticalTimes) {
+            builder = builder.degree(0);
+        }
         let mut profile = match wide.classes() {
             Some(classes) => builder.fit_classes(wide.data(), classes),
             None => builder.fit(wide.data()),
         }?;
-        profile.warnings.extend(wide.warnings());
+        profile.warnings.extend(warnings);
         Ok(profile)
     }
 
@@ -135,7 +140,13 @@ impl ProfileBuilder {
                 Some(times) => Some(times),
                 None => times::of_names(&names)?.filter(|times| times::are_distinct(times)),
             };
-            return analyse(analysis(times.unwrap_or_else(|| times::equally_spaced(p))));
+            // Columns such as `baseline, week12, week2` come from a pivot that sorted them as text.
+            let is_scrambled = times.is_none() && times::out_of_order(&names).is_some();
+            let analysis = analysis(times.unwrap_or_else(|| times::equally_spaced(p)));
+            let degree = if is_scrambled { 0 } else { degree };
+            let mut profile = analyse(Analysis { degree, ..analysis })?;
+            profile.warnings.extend(is_scrambled.then_some(Warning::AlphabeticalTimes));
+            return Ok(profile);
         };
         let (places, mut times) = (times::positions(&names, order)?, vec![0.0; p]);
         let in_order = given.unwrap_or_else(|| times::in_given_order(order));

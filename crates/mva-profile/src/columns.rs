@@ -40,7 +40,7 @@ impl Columns {
         let verdict = match (dissent, times::out_of_order(&names)) {
             (Some(error), _) => Err(error),
             (_, Some([first, second])) => Err(Error::UnknownOrder { subject: None, first, second }),
-            _ => Ok(names.is_sorted().then_some(Warning::AlphabeticalTimes)),
+            _ => Ok(times::is_alphabetical(&names).then_some(Warning::AlphabeticalTimes)),
         };
         let (times, of_time) = (times::equally_spaced(names.len()), inverse(&order));
         Ok((Self { names, times, of_time }, verdict))

@@ -153,7 +153,7 @@ pub enum Warning {
     /// Some change is the same for all subjects and not zero, as from a floor to a ceiling. T² and Λ
     /// would be extreme for that alone, so corrected F tests stand in for them.
     ConstantChange,
-    /// The times were taken in the order of the records, which is alphabetical.
+    /// The times seem to be sorted as text, so no trends are given.
     AlphabeticalTimes,
 }
 
@@ -175,8 +175,8 @@ impl fmt::Display for Warning {
                  Mauchly's test; the hypotheses are tested by the corrected univariate F instead",
             ),
             Self::AlphabeticalTimes => f.write_str(
-                "the times are in alphabetical order, as the records have them; if that is not \
-                 their order, the trends are wrong until it is given",
+                "the times seem to be in alphabetical order, which need not be that of time, so \
+                 there are no trends; name the times in order to get them",
             ),
             Self::IncompleteSubjects { subjects } => write!(
                 f,

@@ -9,7 +9,7 @@ use crate::Error;
 /// The order of the `names` settles whether a hyphen is a minus, and whether a clock passes
 /// midnight, unless it is alphabetical and so may mean nothing.
 pub(crate) fn of_names(names: &[String]) -> Result<Option<Vec<f64>>, Error> {
-    let is_ordered = !names.is_sorted();
+    let is_ordered = !is_alphabetical(names);
     let number = |name: &String| name.trim().parse::<f64>().ok().filter(|time| time.is_finite());
     if let Some(numbers) = names.iter().map(number).collect::<Option<Vec<_>>>() {
         return Ok(Some(compact_dates(&numbers).unwrap_or(numbers)));
@@ -28,6 +28,11 @@ pub(crate) fn of_names(names: &[String]) -> Result<Option<Vec<f64>>, Error> {
             None => Err(Error::AmbiguousDates { names: names.to_vec() }),
         },
     }
+}
+
+/// Whether the names stand as a program or a spreadsheet would sort them.
+pub(crate) fn is_alphabetical(names: &[String]) -> bool {
+    names.is_sorted() || names.is_sorted_by_key(|name| name.to_lowercase())
 }
 
 /// Two names that differ only in a number, of which the greater comes first.
@@ -109,7 +114,11 @@ fn split(name: &str, numerals: Numerals) -> (Vec<String>, Vec<f64>) {
             before = text;
         }
         texts.push(plain(before));
-        numbers.push(sign * rest[start..end].replace(',', ".").parse().unwrap_or(f64::INFINITY));
+        // The comma of `1,000` groups thousands, and that of `2,5` or `0,125` is a decimal mark.
+        let number = &rest[start..end];
+        let is_grouped = number.split_once(',').is_some_and(|(a, b)| a != "0" && b.len() == 3);
+        let number = number.replace(',', if is_grouped { "" } else { "." });
+        numbers.push(sign * number.parse().unwrap_or(f64::INFINITY));
         rest = &rest[end..];
     }
     let last = plain(rest);
@@ -164,7 +173,7 @@ impl Fields {
                 Some(day_number(century + own[year], own[month], own[day])? + minutes / 1440.0)
             })
         };
-        let month = |own: &[f64]| day_number(own[0], own[1], 1.0).map(|_| 12.0 * own[0] + own[1]);
+        let month = |own: &[f64]| month_number(own[0].max(own[1]), own[0].min(own[1]));
         let orders: &[[usize; 3]] = match self.separators()[..] {
             ["-" | "/" | "_"] => return Vec::from_iter(read(&month)),
             [".", ".", ..] => &[[0, 1, 2], [2, 1, 0]],
@@ -191,13 +200,22 @@ fn minutes(fields: &[f64]) -> Option<f64> {
     is_valid.then(|| fields.iter().zip([60.0, 1.0, 1.0 / 60.0]).map(|(n, unit)| n * unit).sum())
 }
 
-/// Numbers that are all dates such as 20240131.
+/// Numbers that are all dates such as 20240131, or all months such as 202401.
 fn compact_dates(numbers: &[f64]) -> Option<Vec<f64>> {
-    let day = |number: &f64| {
-        let (year, month) = ((number / 1e4).floor(), (number / 100.0).floor() % 100.0);
-        day_number(year, month, number % 100.0)
+    let split = |number: f64| ((number / 100.0).floor(), number % 100.0);
+    let day = |&number: &f64| {
+        let (months, day) = split(number);
+        let (year, month) = split(months);
+        day_number(year, month, day)
     };
-    numbers.iter().map(day).collect::<Option<_>>().map(since_first)
+    let month = |&number: &f64| month_number(split(number).0, split(number).1);
+    let days: Option<Vec<f64>> = numbers.iter().map(day).collect();
+    days.or_else(|| numbers.iter().map(month).collect()).map(since_first)
+}
+
+/// The months since a fixed one, if this is a plausible month.
+fn month_number(year: f64, month: f64) -> Option<f64> {
+    day_number(year, month, 1.0).map(|_| 12.0 * year + month)
 }
 
 /// The days since a fixed date, if this is a plausible date of the Gregorian calendar.

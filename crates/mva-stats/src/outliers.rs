@@ -150,6 +150,8 @@ impl OutliersBuilder {
         };
         let mut outliers: Vec<_> = (0..n).filter(is_flagged).map(outlier).collect();
         outliers.sort_by(|a, b| b.squared_distance.total_cmp(&a.squared_distance));
+        let flagged = outliers.len();
+        warnings.extend((5 * flagged > n).then_some(Warning::ManyOutliers { flagged, n }));
         let farthest =
             || (0..n).max_by(|&a, &b| squared_distances[a].total_cmp(&squared_distances[b]));
         let limit =

@@ -59,6 +59,13 @@ pub enum Warning {
         /// The variables.
         variables: Vec<String>,
     },
+    /// So many rows are flagged that the data as a whole are unlike one normal sample.
+    ManyOutliers {
+        /// The number flagged.
+        flagged: usize,
+        /// The number of rows.
+        n: usize,
+    },
 }
 
 impl Warning {
@@ -100,6 +107,11 @@ impl fmt::Display for Warning {
                 f,
                 "{n} rows are too few for robust distances, which need {needed} here, so these are \
                  the classical ones, and several outliers can hide one another; use fewer variables"
+            ),
+            Self::ManyOutliers { flagged, n } => write!(
+                f,
+                "{flagged} of {n} rows are too many to be stray values: the data are skewed, \
+                 heavy-tailed or of several classes; transform them (Box–Cox), or give the classes"
             ),
             Self::ExactFit { variables } => write!(
                 f,

@@ -50,8 +50,8 @@ pub(super) enum Merged {
 }
 
 impl Merged {
-    /// Merges the files, matching variables by name. Also gives the names of those left out.
-    pub(super) fn read(options: &Options) -> Result<(Self, Vec<String>)> {
+    /// Merges the files, matching variables by name. Also gives those left out, and why.
+    pub(super) fn read(options: &Options) -> Result<(Self, Vec<(String, &'static str)>)> {
         let (mut merged, mut left_out) = (None::<Self>, Vec::new());
         let mut seen = HashSet::new();
         for path in &options.files {
@@ -76,7 +76,25 @@ impl Merged {
                 }
             }
         }
-        Ok((merged.context("there are no moments files")?, left_out))
+        let mut merged = merged.context("there are no moments files")?;
+        let mut left_out: Vec<_> = left_out.into_iter().map(|name| (name, "not chosen")).collect();
+        // A part keeps its constant columns, since they may vary in the whole.
+        let (constant, varying) = merged.constant_and_varying();
+        let is_unasked = options.columns.is_empty() && !options.keeps_constants();
+        if is_unasked && !constant.is_empty() && !varying.is_empty() {
+            left_out
+                .extend(constant.iter().map(|&j| (merged.variables().get(j).into(), "constant")));
+            merged = merged.select(&varying);
+        }
+        Ok((merged, left_out))
+    }
+
+    fn constant_and_varying(&self) -> (Vec<usize>, Vec<usize>) {
+        let columns = match self {
+            Self::Overall(moments) => moments.columns().clone(),
+            Self::ByClass(moments) => moments.total_columns(),
+        };
+        (0..self.variables().len()).partition(|&j| columns.sums_of_squares()[j] == 0.0)
     }
 
     pub(super) fn variables(&self) -> &Names {

@@ -90,7 +90,7 @@ impl Input {
             if options.group.is_some() && matches!(merged, Merged::Overall(_)) {
                 bail!(NO_CLASSES);
             }
-            (None, Content::Moments(merged), not_chosen(left_out))
+            (None, Content::Moments(merged), left_out)
         } else {
             let name = || file_name(&options.files[0]);
             let source = open(&options.files[0], &options.reading()).with_context(name)?;

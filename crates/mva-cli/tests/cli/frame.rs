@@ -78,6 +78,24 @@ fn identifiers_are_left_out_in_any_order_unless_they_are_named() {
 }
 
 #[test]
+fn results_are_told_by_their_place_as_well_as_their_names() {
+    let scores = mva("mca farms.csv --dimensions 2 --out -").text();
+    let clustered = mva("kmeans - --columns Dim1,Dim2 --clusters 2 --out -").stdin(scores).text();
+    mva("pca -").stdin(clustered.clone()).refuses(&["Dim1", "--columns"]);
+    assert_eq!(
+        mva("mca -").stdin(clustered).json()["left_out"],
+        json!(["Dim1", "Dim2", "cluster"])
+    );
+    let row = |i: usize| {
+        Vec::from_fn(4, |j| (9.0 * ((i * i + 7 * j) as f64).sin()).to_string()).join(",")
+    };
+    for names in ["Cz,Pz,F3,F4", "age,F1,F2,F3", "F1,F2,F3,F4"] {
+        let text = format!("{names}\n{}\n", Vec::from_fn(9, row).join("\n"));
+        assert_eq!(mva("moments -").stdin(text).json()["left_out"], json!([]), "{names}");
+    }
+}
+
+#[test]
 fn our_own_results_are_variables_only_if_they_are_named() {
     let measured = json!(["Sepal.Length", "Sepal.Width", "Petal.Length", "Petal.Width"]);
     for (call, result) in [

@@ -65,3 +65,12 @@ fn many_classes_are_streamed_as_they_are_loaded() {
     assert_eq!(streamed["sizes"], json!(loaded.sizes));
     assert_close(&streamed["log_determinants"], &loaded.log_determinants, 1e-10);
 }
+
+#[test]
+fn a_constant_column_of_moments_is_left_out_as_that_of_a_file_is() {
+    let text = "g,a,site,b\nu,1.5,0.1,7\nu,2.5,0.1,3\nu,2.0,0.1,4\nv,6.5,0.1,2\nv,5.0,0.1,9\n";
+    let moments = mva("moments - --group g --save -").stdin(text).text();
+    let fitted = mva("pca - --input moments").stdin(moments.clone()).json();
+    assert_eq!(fitted["left_out"], serde_json::json!(["site"]));
+    mva("pca - --input moments --columns a,site").stdin(moments).refuses(&["site", "constant"]);
+}

@@ -50,6 +50,9 @@ const SPACED: &[(&[&str], &[f64])] = &[
     (&["01/02/2024", "01/03/2024", "01/12/2024"], &[2.0, 3.0, 12.0]),
     (&["2024-01-31T12:00:00", "2024-01-31T18:00:00", "2024-02-02T00:00:00"], &[0.0, 0.25, 1.5]),
     (&["2023-11", "2023-12", "2024-03"], &[0.0, 1.0, 4.0]),
+    (&["11/2023", "12/2023", "03/2024"], &[0.0, 1.0, 4.0]),
+    (&["202311", "202312", "202403"], &[0.0, 1.0, 4.0]),
+    (&["day 500", "day 1,000", "day 1,500"], &[500.0, 1000.0, 1500.0]),
     (&["8:30", "9:00", "10:15"], &[510.0, 540.0, 615.0]),
 ];
 
@@ -94,11 +97,19 @@ fn other_names_take_the_order_that_all_subjects_have() {
     let all = ["baseline", "early", "late", "final"];
     let wide = long(&[&["baseline", "late", "final"], &all, &["early", "final"], &all]).unwrap();
     assert_eq!(wide.data().variables().to_vec(), all);
-    let sorted = long(&[&["post", "pre"], &["post", "pre"]]).unwrap();
-    assert_eq!(
-        Profile::builder().fit_wide(&sorted).unwrap().warnings(),
-        [Warning::AlphabeticalTimes]
-    );
+}
+
+#[test]
+fn times_that_were_sorted_as_text_give_no_trends_until_their_order_is_known() {
+    let names = ["mid", "post", "Pre"];
+    let sorted = long(&[&names[..]; 6]).unwrap();
+    let pivoted = of_wide_table(&["baseline", "week12", "week2"]);
+    for profile in [Profile::builder().fit_wide(&sorted).unwrap(), pivoted.unwrap()] {
+        assert_eq!(profile.warnings(), [Warning::AlphabeticalTimes]);
+        assert!(profile.trends().is_empty() && profile.to_string().contains("no trends"));
+    }
+    let known = Profile::builder().order(["Pre", "mid", "post"]).fit_wide(&sorted).unwrap();
+    assert!(known.warnings().is_empty() && known.trends().len() == 2);
 }
 
 #[test]

@@ -147,3 +147,12 @@ fn false_alarm_rates() {
         println!("| {n}{classes} | {} |", [2, 5, 10, 20].map(cell).join(" | "));
     }
 }
+
+#[test]
+fn species_that_are_measured_as_one_sample_are_told_from_stray_values() {
+    let iris = mva_tests::data::load("iris");
+    let as_one = mva_stats::outliers(iris.data(), 0.05).unwrap();
+    assert!(as_one.to_string().contains("too many to be stray values"));
+    let apart = mva_stats::outliers_within_classes(iris.data(), iris.classes("Species"), 0.05);
+    assert_eq!(apart.unwrap().warnings, []);
+}
