@@ -271,9 +271,9 @@ impl Options {
         self.takes & takes::KNOWN_CLASSES != 0
     }
 
-    /// Whether the rows are fitted as observations only because nothing else was said.
+    /// Whether the command could take a matrix, and nobody said what the file holds.
     pub(crate) fn may_be_a_matrix(&self) -> bool {
-        !self.is_input_given && self.takes & (takes::COUNTS | takes::NO_FIT) == 0
+        !self.is_input_given && self.takes & (takes::COVARIANCE | takes::DISTANCES) != 0
     }
 
     /// What the user could do instead, if the call may not drop most of the rows unasked.

@@ -107,21 +107,22 @@ fn spaces_inside_quoted_answers_do_not_delimit() {
 }
 
 #[test]
-fn years_that_are_taken_as_counts_are_warned_of() {
+fn years_are_not_taken_as_counts_unasked() {
     let text = "year,a,b\n2019,10,20\n2020,25,10\n2022,17,18\n";
-    let warnings = |call| mva(call).stdin(text).json()["warnings"].to_string();
-    assert!(warnings("ca -").contains("--label"));
-    assert!(warnings("test independence -").contains("--label"));
-    assert_eq!(warnings("ca - --label year"), "[]");
-    let is_warned_of = |first: &[u32]| {
+    for call in ["ca -", "test independence -"] {
+        mva(call).stdin(text).refuses(&["\"year\"", "--label", "--columns"]);
+    }
+    assert_eq!(mva("ca - --label year").stdin(text).json()["warnings"], json!([]));
+    assert_eq!(mva("ca - --columns year,a,b").stdin(text).json()["total"], 6161.0);
+    let is_refused = |first: &[u32]| {
         let rows =
             first.iter().zip(1..).map(|(x, i)| format!("{x},{},{}\n", 40 + 7 * i, 90 - i * i));
         let text = format!("g,a,b\n{}", rows.collect::<String>());
-        mva("ca -").stdin(text).json()["warnings"].to_string().contains("--label")
+        mva("ca -").stdin(text).run().2.contains("--label")
     };
-    assert!(is_warned_of(&[2022, 2021, 2020]) && is_warned_of(&[0, 10, 50, 100]));
-    assert!(is_warned_of(&[1, 2, 3]) && is_warned_of(&[1, 2, 3, 4]));
-    assert!(!is_warned_of(&[12, 31, 47, 90]) && !is_warned_of(&[40, 30, 20, 10]));
+    assert!(is_refused(&[2022, 2021, 2020]) && is_refused(&[0, 10, 50, 100]));
+    assert!(is_refused(&[1, 2, 3]) && is_refused(&[1, 2, 3, 4]));
+    assert!(!is_refused(&[12, 31, 47, 90]) && !is_refused(&[40, 30, 20, 10]));
 }
 
 #[test]

@@ -36,10 +36,12 @@ fn columns_are_chosen_by_name() {
 }
 
 #[test]
-fn a_matrix_given_as_data_gets_a_warning() {
-    let warnings = |call: &str| mva(call).json()["warnings"].to_string();
-    assert!(warnings("hclust uscities.csv").contains("--input"));
-    assert!(!warnings("hclust uscities.csv --input distances").contains("--input"));
+fn a_symmetric_table_is_taken_as_observations_only_on_request() {
+    for call in ["hclust uscities.csv", "pca ability.csv"] {
+        mva(call).refuses(&["symmetric", "--input correlation", "--input data"]);
+        mva(&format!("{call} --input data")).exits(0);
+    }
+    assert_eq!(mva("moments ability.csv").json()["n"], 6);
 }
 
 #[test]

@@ -94,13 +94,3 @@ fn a_limit_on_memory_is_met_or_refused_with_the_size() {
     let (status, message) = run("--save m.json");
     assert!(status == Some(1) && message.contains("14.4 GB"), "{message}");
 }
-
-#[test]
-fn a_table_with_two_readings_is_analysed_only_in_the_one_that_is_chosen() {
-    mva("pca ability.csv").refuses(&["symmetric", "--input correlation", "--input data"]);
-    assert_eq!(mva("pca ability.csv --input data").json()["n"], 6);
-    let years = "year,a,b\n1990,12,31\n1995,25,17\n2003,41,9\n";
-    mva("ca -").stdin(years).refuses(&["\"year\"", "--label", "--columns"]);
-    assert_eq!(mva("ca - --label year").stdin(years).json()["total"], 135.0);
-    assert_eq!(mva("ca - --columns year,a,b").stdin(years).json()["total"], 6123.0);
-}

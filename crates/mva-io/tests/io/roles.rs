@@ -50,10 +50,15 @@ fn earlier_results_are_told_from_columns_of_the_same_name() {
     let exact = |i: usize| (i as f64 / 7.0 - 0.6).to_string();
     assert_eq!(role("cluster", false, |i| (i % 3 + 1).to_string()), Role::Result);
     assert_eq!(role("silhouette_2", false, exact), Role::Result);
-    assert_eq!(role("F1", false, exact), Role::Result);
+    // A factor comes after at least two variables.
+    let of_factor = |cell: &dyn Fn(usize) -> String| {
+        let rows = Vec::from_fn(12, |i| format!("{}.5,{}.25,{}\n", i * i % 7, i * i % 11, cell(i)));
+        read(&format!("a,b,F1\n{}", rows.concat())).source.columns()[2].role()
+    };
+    assert_eq!(of_factor(&exact), Role::Result);
     // A formant, a classifier's score, and a component that another program wrote.
-    assert_eq!(role("F1", false, |i| format!("{}.5", 700 + i % 5)), Role::Variable);
-    assert_eq!(role("F1", false, |i| (i as f64 / 13.0).to_string()), Role::Variable);
+    assert_eq!(of_factor(&|i| format!("{}.5", 700 + i % 5)), Role::Variable);
+    assert_eq!(of_factor(&|i| (i as f64 / 13.0).to_string()), Role::Variable);
     assert_eq!(role("PC1", false, exact), Role::Variable);
 }
 
