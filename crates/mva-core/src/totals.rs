@@ -1,4 +1,4 @@
-//! Tells a row of totals or means from an observation, by its numbers alone.
+//! Tells a row of totals or means from an observation, by its numbers.
 //!
 //! That a row adds up proves little if the numbers are few, small or round. So the test is the
 //! [`chance`] that an ordinary row would come as near to the sums or the means as this one does.
@@ -15,6 +15,7 @@ const UNSETTLED: f64 = 0.002;
 const COARSE: f64 = 0.04;
 /// A published total may miss the sum by this share, as when it covers rows that are not shown.
 const SLACK: f64 = 0.02;
+const WIDE_SLACK: f64 = 0.25;
 
 /// What is kept of the other rows' numbers in one column.
 #[derive(Clone, Copy, Debug, Default)]
@@ -160,13 +161,33 @@ pub fn chance(row: &[f64], others: &[Sums]) -> f64 {
     chance.clamp(if misfits > 0 && fits.len() == 1 { UNSETTLED } else { 0.0 }, 1.0)
 }
 
-/// The same for a first or last row, which is also in doubt if it only comes near to every sum.
-pub fn chance_at_edge(row: &[f64], others: &[Sums]) -> f64 {
-    let is_near = |(value, sums): (f64, &Sums)| (value - sums.sum).abs() <= SLACK * sums.sum.abs();
+/// The same for a first or last row, which is also in doubt if it only comes near to every sum. A
+/// total may cover units that are not listed, so a row that dwarfs the others may miss by more.
+///
+/// If its label [`announces`] a summary, that settles a fit which is too round to prove anything
+/// itself, and raises a doubt about a row that exceeds all the others.
+pub fn chance_at_edge(row: &[f64], others: &[Sums], is_announced: bool) -> f64 {
+    if is_announced && is_statistic(row, others) {
+        return 0.0;
+    }
     let is_large = |(value, sums): &(f64, &Sums)| value.abs() > 1.5 * sums.largest();
+    let is_near = |(value, sums): (f64, &Sums)| {
+        let slack = if value.abs() > 4.0 * sums.largest() { WIDE_SLACK } else { SLACK };
+        (value - sums.sum).abs() <= slack * sums.sum.abs()
+    };
     let is_rough_total =
         compared(row, others).all(is_near) && compared(row, others).filter(is_large).count() > 1;
-    chance(row, others).min(if is_rough_total { UNSETTLED } else { 1.0 })
+    let is_largest = compared(row, others).next().is_some()
+        && compared(row, others).all(|(value, sums)| value > sums.max);
+    let is_doubtful = is_rough_total || (is_announced && is_largest);
+    chance(row, others).min(if is_doubtful { UNSETTLED } else { 1.0 })
+}
+
+/// Whether a label calls its row a summary. That is one sign, and decides nothing by itself.
+pub fn announces(label: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均"];
+    WORDS.iter().any(|word| label.trim_suffix(':').eq_ignore_ascii_case(word))
 }
 
 /// Whether most of `row` is one of the statistics that are set beside a total or a mean.

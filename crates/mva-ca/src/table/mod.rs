@@ -225,8 +225,8 @@ impl<'a> Draft<'a> {
 
     fn remove_totals(&mut self) -> Result<(), Error> {
         let (counts, sums) = (self.counts.get(), &self.totals);
-        let row = totals::find(counts, &sums.rows);
-        let column = totals::find(counts.transpose(), &sums.columns);
+        let row = totals::find(counts, &sums.rows, &self.rows);
+        let column = totals::find(counts.transpose(), &sums.columns, &self.columns);
         // Margins on both sides bear each other out.
         let chance: f64 = row.iter().chain(&column).map(|(_, chance)| chance).product();
         let is_total = chance < mva_core::totals::CERTAIN;

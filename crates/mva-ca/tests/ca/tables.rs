@@ -71,7 +71,7 @@ fn totals_are_left_out_wherever_they_stand() {
 }
 
 #[test]
-fn a_total_is_told_by_its_counts_and_not_by_its_name() {
+fn a_total_is_told_by_its_counts_and_its_name_only_settles_a_doubt() {
     let read = |x: &[[f64; 2]], last| {
         let table = Contingency::new(Data::from(x).with_labels(["a", "b", last]).unwrap()).unwrap();
         let is_doubt = |warning: &Warning| matches!(warning, Warning::NotTotal { .. });
@@ -82,8 +82,9 @@ fn a_total_is_told_by_its_counts_and_not_by_its_name() {
         // Weighted counts that were rounded.
         assert_eq!(read(&[[103.0, 207.0], [251.0, 98.0], [355.0, 304.0]], name), (2, false));
         // Small or round counts add up too easily.
-        assert_eq!(read(&[[1.0, 4.0], [2.0, 1.0], [3.0, 5.0]], name), (3, true));
-        assert_eq!(read(&[[300.0, 100.0], [200.0, 400.0], [500.0, 500.0]], name), (3, true));
+        let unproven = if name == "Total" { (2, false) } else { (3, true) };
+        assert_eq!(read(&[[1.0, 4.0], [2.0, 1.0], [3.0, 5.0]], name), unproven);
+        assert_eq!(read(&[[300.0, 100.0], [200.0, 400.0], [500.0, 500.0]], name), unproven);
         assert_eq!(read(&[[10.0, 20.0], [25.0, 10.0], [7.0, 9.0]], name), (3, false));
     }
 }

@@ -92,8 +92,8 @@ fn independence_leaves_out_totals_and_takes_weights() {
     assert_close(&result["statistic"], &[20.0], 1e-14);
     assert_eq!((&result["df"], &result["rows"]), (&json!([1.0]), &json!(["f", "m"])));
     // One round margin alone may be chance.
-    let one = "Sex,yes,no,Total\nf,30,10,40\nm,20,50,70\n";
-    mva("test independence -").stdin(one).refuses(&["\"Total\"", "--exclude", "--keep-totals"]);
+    let one = "Sex,yes,no,both\nf,30,10,40\nm,20,50,70\n";
+    mva("test independence -").stdin(one).refuses(&["\"both\"", "--exclude", "--keep-totals"]);
     assert_eq!(mva("test independence - --keep-totals").stdin(one).json()["df"], json!([2.0]));
     let crossed = mva("test independence haireye.csv --cross Hair,Eye --weight Freq").json();
     assert_close(&crossed["statistic"], &[138.28984], 1e-7);

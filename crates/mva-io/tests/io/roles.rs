@@ -38,6 +38,7 @@ fn variables_that_look_like_identifiers() {
 #[test]
 fn codes() {
     assert_eq!(role("block", true, |i| format!("\"{}\"", i % 4)), Role::Code);
+    assert_eq!(role("length", false, |i| format!("\"{}.5\"", i * 5 % 13)), Role::Variable);
     assert_eq!(role("zip", false, |i| format!("{:05}", i * 3001)), Role::Code);
     let station = |i: usize| format!("{}{}", ["c", "", "", ""][i % 4], 100 + i * 7);
     assert_eq!(role("station", false, station), Role::Code);
@@ -53,7 +54,7 @@ fn earlier_results_are_told_from_columns_of_the_same_name() {
     // A factor comes after at least two variables.
     let of_factor = |cell: &dyn Fn(usize) -> String| {
         let rows = Vec::from_fn(12, |i| format!("{}.5,{}.25,{}\n", i * i % 7, i * i % 11, cell(i)));
-        read(&format!("a,b,F1\n{}", rows.concat())).source.columns()[2].role()
+        read(format!("a,b,F1\n{}", rows.concat())).source.columns()[2].role()
     };
     assert_eq!(of_factor(&exact), Role::Result);
     // A formant, a classifier's score, and a component that another program wrote.

@@ -33,6 +33,25 @@ fn a_label_proves_nothing() {
 }
 
 #[test]
+fn a_label_settles_a_fit_that_is_too_round_to_prove_itself() {
+    assert_eq!(read("name,a\nA,3\nB,5\nC,2\nD,4\nTotal,14\n").numbers(), "3; 5; 2; 4");
+    let ratings = "A,3,4\nB,5,2\nC,2,2\nD,4,5\nE,1,3\n";
+    for text in
+        [format!("{ratings}Mean,3,3.2\nSD,1.58,1.3\n"), format!("Average:,3,3.2\n{ratings}")]
+    {
+        assert_eq!(read(format!("name,a,b\n{text}")).batch.n(), 5);
+    }
+    let weighted = read(format!("name,a,b\n{SITES}Mean,48.2,16.1\n"));
+    assert!(weighted.batch.n() == 5 && weighted.source.warnings()[0].contains("\"Mean\""));
+}
+
+#[test]
+fn a_total_that_covers_what_is_not_shown_is_a_question() {
+    refuses("region,a,b\nN,120,30\nS,340,..\nE,210,80\nW,..,22\nTotal,842,218\n", &["line 6"]);
+    refuses(format!("name,a,b\n{SITES}E,47.1,18.3\nKoko maa,251.4,95.2\n"), &["line 7", "total"]);
+}
+
+#[test]
 fn rows_that_add_up_by_design_are_data() {
     let centre_point = "t,p,c\n150,1.2,20\n200,1.2,40\n150,3.6,40\n200,3.6,20\n175,2.4,30\n";
     assert_eq!(read(centre_point).batch.n(), 5);

@@ -1,5 +1,7 @@
 //! Each column's name, kind and way of writing numbers.
 
+use std::collections::HashSet;
+
 use super::ends::Row;
 use crate::cell::{Notation, Tally, is_zero_padded, truth};
 use crate::missing::Missing;
@@ -163,16 +165,25 @@ fn decimal_marks(
 
 /// Sets aside the columns whose digits are written as no measurement is, unless all are.
 pub(super) fn find_codes(schema: &mut Schema, rows: &[Row<'_>], declared: Declared) {
+    // Some programs quote every cell.
+    let is_bare = |row: &Row<'_>, field: usize| {
+        row.quoted.get(field) == Some(&false) && !row.get(field).is_empty()
+    };
+    let quotes_tell = !declared.is_sheet
+        && schema.variables().any(|j| rows.iter().any(|row| is_bare(row, schema.columns[j].field)));
     let reason = |column: &Column| {
         let filled = rows.iter().filter(|row| !column.missing.is_number(row.get(column.field)));
         let cells = || filled.clone().map(|row| row.get(column.field));
         // A number that holds a comma has to be quoted.
         let is_quoted =
             |row: &Row<'_>| row.quoted[column.field] && !row.get(column.field).contains([',', ' ']);
-        if !declared.is_sheet && cells().next().is_some() && filled.clone().all(is_quoted) {
+        let are_whole = cells().all(|cell| !cell.contains(['.', ',']));
+        // Fractions name categories, as doses do, only if they recur.
+        let recur = || 2 * cells().collect::<HashSet<_>>().len() <= cells().count();
+        let are_quoted = cells().next().is_some() && filled.clone().all(is_quoted);
+        if quotes_tell && are_quoted && (are_whole || recur()) {
             return Some("codes in quotes");
         }
-        let are_whole = cells().all(|cell| !cell.contains(['.', ',']));
         // Several cells such as `c168` among whole numbers are no typing errors.
         let is_lettered = |cell: &&str| {
             cell.starts_with(char::is_alphabetic) && cell.ends_with(|c: char| c.is_ascii_digit())

@@ -150,9 +150,9 @@ impl Table<'_> {
         if (by_labels && are_odd) || are_surely_names {
             return Ok(true);
         }
-        // Two numbers rise by chance too often for that to be a sign on its own.
-        let has_sign =
-            by_labels || count > 0 || numbers.are_unlike || (are_odd && first.numbers() > 2);
+        // Two numbers rise by chance too often for that to be a sign on its own, unless they are years.
+        let is_telling = first.numbers() > 2 || (numbers.are_regular && !self.texts.is_empty());
+        let has_sign = by_labels || count > 0 || numbers.are_unlike || (are_odd && is_telling);
         if has_sign || first.cells == ["0", "1"] { ask() } else { Ok(false) }
     }
 

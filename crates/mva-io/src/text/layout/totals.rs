@@ -4,13 +4,15 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use mva_core::totals::{CERTAIN, DOUBTFUL, SIGN, Sums, chance, chance_at_edge, is_statistic};
+use mva_core::totals::{
+    CERTAIN, DOUBTFUL, SIGN, Sums, announces, chance, chance_at_edge, is_statistic,
+};
 
 use super::ends::Row;
 use crate::cell::any_number;
 use crate::source::Schema;
 use crate::text::Text;
-use crate::{Batch, Error, Kind, Selection};
+use crate::{Batch, Column, Error, Kind, Selection};
 
 /// The most rows of summaries below a table.
 const FOOTER: usize = 12;
@@ -124,11 +126,14 @@ impl Survey {
 
     /// The chance that the last `count` rows only seem to be summaries. One must be the total or
     /// the mean, and most must be statistics of some kind, among them the first unless it follows a gap.
-    fn chance_of_footer(&self, count: usize, follows_gap: bool) -> f64 {
+    fn chance_of_footer(&self, count: usize, follows_gap: bool, is_announced: bool) -> f64 {
         let mut sums = self.sums(count);
         self.first.iter().for_each(|(_, row)| add(&mut sums, row));
         let rows = self.last.range(self.last.len() - count..);
-        let chances: Vec<f64> = rows.clone().map(|(_, row)| chance_at_edge(row, &sums)).collect();
+        let chance = |(i, (_, row)): (usize, &(u64, Vec<f64>))| {
+            chance_at_edge(row, &sums, is_announced && i == 0)
+        };
+        let chances: Vec<f64> = rows.clone().enumerate().map(chance).collect();
         let known: Vec<bool> = rows
             .zip(&chances)
             .map(|((_, row), &chance)| chance < DOUBTFUL || is_statistic(row, &sums))
@@ -150,8 +155,8 @@ fn sign(is_there: bool) -> f64 {
 }
 
 /// A row's cell in the first column of text or, without one, a word in its first cell.
-fn label<'a>(row: &'a Row<'_>, schema: &Schema) -> &'a str {
-    match schema.columns.iter().take(COLUMNS.0).find(|column| column.kind == Kind::Text) {
+fn label<'a>(row: &'a Row<'_>, columns: &[Column]) -> &'a str {
+    match columns.iter().take(COLUMNS.0).find(|column| column.kind == Kind::Text) {
         Some(column) => row.get(column.field),
         None => Some(row.get(0)).filter(|cell| any_number(cell).is_none()).unwrap_or_default(),
     }
@@ -193,6 +198,14 @@ pub(super) fn trim(
     let follows_gap = |count: usize| {
         gaps_are_rare && last.len() > count && has_gap(&last[last.len() - count - 1..])
     };
+    // A label that recurs is a category.
+    let is_announced = |row: &Row<'_>| {
+        let own = label(row, &schema.columns);
+        let is_alone = |rows: &[Row<'_>]| {
+            rows.iter().filter(|other| label(other, &schema.columns) == own).count() < 2
+        };
+        announces(own) && is_alone(first) && is_alone(last)
+    };
     let mut survey = Survey::default();
     first.iter().for_each(|row| survey.push(row.line, values(row)));
     if !text.is_whole {
@@ -201,14 +214,20 @@ pub(super) fn trim(
         let reach = (3.0 / (first.len() as f64).sqrt()).min(0.3);
         let is_central = |row: &Row<'_>| {
             let far = |(v, s): &(f64, &Sums)| (v - s.mean()).abs() >= reach * s.deviation();
-            let own = label(row, schema);
-            let has_own_label =
-                first.iter().chain(last).filter(|other| label(other, schema) == own).count() == 1;
+            let own = label(row, &schema.columns);
+            let has_own_label = first
+                .iter()
+                .chain(last)
+                .filter(|other| label(other, &schema.columns) == own)
+                .count()
+                == 1;
             values(row).into_iter().zip(&sums).filter(far).count() <= (columns.len() + 1) / 4
                 && (has_own_label || own.is_empty() && first.len() > 64)
         };
         let ends = first.iter().take(1).chain(last.iter().rev().take(FOOTER));
-        let is_suspect = |(i, row)| is_giant(&values(row), &sums) || (i < 5 && is_central(row));
+        let is_suspect = |(i, row)| {
+            is_giant(&values(row), &sums) || is_announced(row) || (i < 5 && is_central(row))
+        };
         if ends.enumerate().any(is_suspect) || (1..=FOOTER).any(follows_gap) {
             // A fault in the file is reported when it is read.
             let Ok(all) = Survey::of_file(text, schema, &columns) else { return Ok(()) };
@@ -227,9 +246,15 @@ pub(super) fn trim(
     let footer = (1..=survey.last.len()).rev().map(|count| {
         // Without a gap or labels of their own, several rows that fit are just similar rows.
         let labels = || {
-            last.iter().rev().take(count + 1).map(|row| label(row, schema)).collect::<HashSet<_>>()
+            last.iter()
+                .rev()
+                .take(count + 1)
+                .map(|row| label(row, &schema.columns))
+                .collect::<HashSet<_>>()
         };
-        let chance = survey.chance_of_footer(count, follows_gap(count));
+        let top = last.len().checked_sub(count).map(|at| &last[at]);
+        let chance =
+            survey.chance_of_footer(count, follows_gap(count), top.is_some_and(is_announced));
         if chance < DOUBTFUL
             && count > 1
             && !follows_gap(count)
@@ -259,12 +284,23 @@ pub(super) fn trim(
         count = 0;
     }
     // Official statistics often put the total first.
-    let (line, chance) = (first[0].line, chance_at_edge(&values(&first[0]), &survey.sums(count)));
+    let (line, chance) = (
+        first[0].line,
+        chance_at_edge(&values(&first[0]), &survey.sums(count), is_announced(&first[0])),
+    );
     if chance < DOUBTFUL
         && is_summary(chance * sign(is_labelled_apart(&first[0], &first[1..], schema)), line)?
     {
         schema.notes.push(format!("Line {line} sums up the rows below, and is skipped"));
         (text.shape.first_line, schema.summary_line) = (first[1].line, Some(line));
+    }
+    let ends =
+        [(text.shape.first_line == line).then_some(&first[0]), last.last().filter(|_| count == 0)];
+    for row in ends.into_iter().flatten().filter(|row| is_announced(row)) {
+        let own = label(row, &schema.columns);
+        schema.warnings.push(format!(
+            "the row \"{own}\" is not the total or the mean of the others, so it is taken as data"
+        ));
     }
     let kept = text.shape.first_line..text.shape.end_line;
     let inside = survey.subtotals.iter().find(|line| kept.contains(line));
